@@ -25,6 +25,7 @@
 //! | [`pipeline`], [`vectors`] | The stages in order, for photos and for any vectors |
 //! | [`report`], [`render`], [`eval`], [`batch`], [`export`], [`simulate`] | What is done with a result |
 
+mod appearance;
 pub mod batch;
 pub mod candidates;
 pub mod count;
@@ -34,16 +35,20 @@ pub mod features;
 pub mod flow;
 pub mod geometry;
 pub mod io;
+mod options;
 pub mod photo;
 pub mod pipeline;
 pub mod plot;
+mod propose;
 pub mod refine;
 pub mod render;
 pub mod report;
 mod simd;
 pub mod simulate;
+mod stopwatch;
 pub mod types;
 pub mod vectors;
+mod verify;
 
 pub use photo::Photo;
 pub use pipeline::{Options, Outcome, Verdict, match_files, match_photos};

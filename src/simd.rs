@@ -1,8 +1,8 @@
-//! The choice of vector instructions, made once at run time.
+//! The choice of vector instructions, made once at run time, and the one operation that needs its own.
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::{Level, i16x32, prelude::*, u8x64, u16x32};
 
 /// The levels that this processor runs, by name, from the portable one to the widest.
 pub(crate) fn levels() -> Vec<(&'static str, Level)> {
@@ -30,6 +30,43 @@ pub(crate) fn level() -> Level {
         named.map_or_else(Level::new, |(_, level)| level)
     });
     *CHOSEN
+}
+
+/// Multiplies the unsigned bytes of `a` by the signed ones of `b`, and adds neighbours, whose sum must fit
+/// in 15 bits and a sign. x86 has one instruction for that.
+#[inline(always)]
+pub(crate) fn pair_products<S: Simd>(simd: S, a: u8x64<S>, b: u8x64<S>) -> u16x32<S> {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{__m256i, __m512i, _mm256_maddubs_epi16, _mm512_maddubs_epi16};
+
+        use fearless_simd::{kernel, u16x16};
+
+        kernel!(
+            #[inline(always)]
+            fn whole(_token: Avx512, a: __m512i, b: __m512i) -> __m512i {
+                _mm512_maddubs_epi16(a, b)
+            }
+        );
+        kernel!(
+            #[inline(always)]
+            fn half(_token: Avx2, a: __m256i, b: __m256i) -> __m256i {
+                _mm256_maddubs_epi16(a, b)
+            }
+        );
+        if let Some(token) = simd.level().as_avx512() {
+            return whole(token, a.into(), b.into()).simd_into(simd);
+        }
+        if let Some(token) = simd.level().as_avx2() {
+            let (a, b) = (a.split(), b.split());
+            let low: u16x16<S> = half(token, a.0.into(), b.0.into()).simd_into(simd);
+            let high: u16x16<S> = half(token, a.1.into(), b.1.into()).simd_into(simd);
+            return low.combine(high);
+        }
+    }
+    let (a, b) = (a.bitcast::<u16x32<S>>(), b.bitcast::<i16x32<S>>());
+    let (low, high) = (((b << 8) >> 8).bitcast::<u16x32<S>>(), (b >> 8).bitcast::<u16x32<S>>());
+    (a & u16x32::splat(simd, 0xff)) * low + (a >> 8) * high
 }
 
 /// Runs `work` on this thread alone, at each level in turn. The portable level's result is first.

@@ -9,7 +9,7 @@ use tiepoint::geometry::{Fundamental, Homography, Model};
 use tiepoint::photo::{Photo, Raster, ReadOptions};
 use tiepoint::pipeline::{Found, Outcome, Reason, RoundOne, Step, Tentative, Verdict};
 use tiepoint::render::{self, Colouring, Format, Options, Overlay, RenderError, Subject, View, WarpFormat};
-use tiepoint::types::{Linear, Match, Point, Size};
+use tiepoint::types::{Linear, Match, Measurement, Point, Size};
 
 const COLOUR: ReadOptions = ReadOptions { max_pixels: 500_000_000, colour: true };
 const VIEWS: [View; 7] =
@@ -36,7 +36,8 @@ fn planted(map: Homography, [size_a, size_b]: [Size; 2]) -> Outcome {
         .filter(|found| size_b.contains(found.b))
         .collect();
     let keypoint = |position| Keypoint { position, frame: Linear::IDENTITY, strength: 1.0, place: 0 };
-    let tentative = |at| Tentative { a: at, b: at, cost: 1.0, probability: 0.9, rejected: at % 9 == 0 };
+    let tentative =
+        |at| Tentative { in_order: 0.5, a: at, b: at, cost: 1.0, probability: 0.9, rejected: at % 9 == 0 };
     let round_one = RoundOne {
         keypoints_a: matches.iter().map(|found| keypoint(found.a)).collect(),
         keypoints_b: matches.iter().map(|found| keypoint(found.b)).collect(),
@@ -46,6 +47,11 @@ fn planted(map: Homography, [size_a, size_b]: [Size; 2]) -> Outcome {
         matches: (0..matches.len()).map(tentative).collect(),
     };
     let verdict = Verdict::Match(Found {
+        plane: None,
+        measurement: Measurement::Patches,
+        expected_error: None,
+        confirming: 0,
+        warnings: Vec::new(),
         model: Some(Model::Homography(map)),
         matches,
         residual: Some(0.0),
@@ -55,7 +61,7 @@ fn planted(map: Homography, [size_a, size_b]: [Size; 2]) -> Outcome {
         step: Step::First,
         mirrored: false,
     });
-    Outcome { size_a, size_b, verdict, round_one, timings: Vec::new() }
+    Outcome { size_a, size_b, verdict, rivals: Vec::new(), round_one, timings: Vec::new() }
 }
 
 fn with_model(mut outcome: Outcome, model: Option<Model>) -> Outcome {
@@ -296,20 +302,6 @@ fn floats_are_warped_into_tiff_only() {
     let warped = image::load_from_memory(&render::warp(&b, &outcome, WarpFormat::Tiff).unwrap()).unwrap();
     assert_eq!(warped.as_rgba32f().unwrap()[(9, 9)].0, [-5.0, 0.5, 700.0, 1.0]);
     assert!(matches!(render::warp(&b, &outcome, WarpFormat::Png), Err(RenderError::FloatsNeedTiff)));
-}
-
-#[test]
-fn parallax_is_told_from_wrong_matches() {
-    let displaced = |miss: fn(usize) -> Point| {
-        let mut outcome = planted(shift(0.0, 0.0), [Size::new(800, 600); 2]);
-        for (index, keypoint) in outcome.round_one.keypoints_b.iter_mut().enumerate().skip(200) {
-            keypoint.position = keypoint.position + miss(index);
-        }
-        render::parallax(&outcome)
-    };
-    let nearer = displaced(|_| Point::new(12.0, 0.0)).unwrap();
-    assert!((nearer.share - 0.5).abs() < 0.05 && (nearer.distance - 12.0).abs() < 1e-6);
-    assert_eq!(displaced(|index| Linear::rotation((index * index) as f64).x_axis * 90.0), None);
 }
 
 #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::shortlist::{Shortlist, half_norm};
 use crate::features::DESCRIPTOR_BYTES;
-use crate::simd::level;
+use crate::simd::{level, pair_products};
 
 type Descriptor = [u8; DESCRIPTOR_BYTES];
 
@@ -111,41 +111,6 @@ fn dot_products<S: Simd>(
         }
     }
     sums
-}
-
-/// Multiplies bytes below 128 and adds neighbours. x86 has one instruction for that.
-#[inline(always)]
-fn pair_products<S: Simd>(simd: S, a: u8x64<S>, b: u8x64<S>) -> u16x32<S> {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{__m256i, __m512i, _mm256_maddubs_epi16, _mm512_maddubs_epi16};
-
-        use fearless_simd::{kernel, u16x16};
-
-        kernel!(
-            #[inline(always)]
-            fn whole(_token: Avx512, a: __m512i, b: __m512i) -> __m512i {
-                _mm512_maddubs_epi16(a, b)
-            }
-        );
-        kernel!(
-            #[inline(always)]
-            fn half(_token: Avx2, a: __m256i, b: __m256i) -> __m256i {
-                _mm256_maddubs_epi16(a, b)
-            }
-        );
-        if let Some(token) = simd.level().as_avx512() {
-            return whole(token, a.into(), b.into()).simd_into(simd);
-        }
-        if let Some(token) = simd.level().as_avx2() {
-            let (a, b) = (a.split(), b.split());
-            let low: u16x16<S> = half(token, a.0.into(), b.0.into()).simd_into(simd);
-            let high: u16x16<S> = half(token, a.1.into(), b.1.into()).simd_into(simd);
-            return low.combine(high);
-        }
-    }
-    let (a, b) = (a.bitcast::<u16x32<S>>(), b.bitcast::<u16x32<S>>());
-    (a & u16x32::splat(simd, 0xff)) * (b & 0xff) + (a >> 8) * (b >> 8)
 }
 
 #[cfg(test)]

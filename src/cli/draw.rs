@@ -1,13 +1,13 @@
 //! The flags that draw a result.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use clap::Args;
 use tiepoint::io::Output;
 use tiepoint::photo::{Photo, Raster, ReadOptions};
-use tiepoint::pipeline::{self, ModelChoice, Outcome};
+use tiepoint::pipeline::{self, ModelChoice, Outcome, Warning};
 use tiepoint::render::{self, Colouring, Format, Options, Subject, View, WarpFormat};
 
 #[derive(Args)]
@@ -102,6 +102,11 @@ impl Pictures<'_> {
         }
     }
 
+    /// What the user must be told about the pictures of this outcome.
+    pub fn warning(&self, outcome: &Outcome) -> Option<Warning> {
+        (self.warp.is_some() && outcome.found().is_none()).then_some(Warning::WarpNotWritten)
+    }
+
     /// Writes the pictures. If one of them cannot be made, none is written.
     pub fn write(&self, photos: [&Photo; 2], outcome: &Outcome, reading: &ReadOptions) -> anyhow::Result<()> {
         let named = |output: &Output| output.path().display().to_string();
@@ -114,26 +119,12 @@ impl Pictures<'_> {
                 render::draw(subjects, outcome, *view, options).with_context(|| named(output))?,
             ));
         }
-        match &self.warp {
-            Some((output, _)) if outcome.matches().is_empty() => {
-                warn(output, "not written, as there is no match")
-            }
-            Some((output, format)) => {
-                let b = Raster::open(self.photos[1], reading)?;
-                files.push((output, render::warp(&b, outcome, *format).with_context(|| named(output))?));
-                if let Some(parallax) = render::parallax(outcome) {
-                    warn(output, &format!("a poor fit: {parallax}"));
-                }
-            }
-            None => {}
+        if let Some((output, format)) = self.warp.as_ref().filter(|_| outcome.found().is_some()) {
+            let b = Raster::open(self.photos[1], reading)?;
+            files.push((output, render::warp(&b, outcome, *format).with_context(|| named(output))?));
         }
         Ok(files.iter().try_for_each(|(output, bytes)| output.write(bytes))?)
     }
-}
-
-fn warn(output: &Output, words: &str) {
-    // A warning that nobody can read is no reason to fail.
-    let _ = writeln!(io::stderr(), "tiepoint: warning: {}: {words}", output.path().display());
 }
 
 /// The files' names, with their folders only where that tells them apart. Pictures get passed around.

@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
 use clap::Args;
 use tiepoint::io::Output;
 use tiepoint::photo::Photo;
-use tiepoint::pipeline::{Outcome, match_with};
+use tiepoint::pipeline::{Outcome, Warning, match_with};
 use tiepoint::report::{Report, Summary};
 
 use super::draw::DrawArgs;
@@ -67,12 +68,21 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let (outcome, prepared) = match_with(|| load(a, mask_a), || load(b, mask_b), &matching)?;
 
     pictures.write(prepared.each_ref().map(|side| side.photo()), &outcome, &reading)?;
+    let warnings: Vec<Warning> =
+        outcome.warnings().iter().copied().chain(pictures.warning(&outcome)).collect();
     if let Some(json) = &json {
-        let report = Report::new(&outcome, a, b);
+        let report = Report {
+            warnings: warnings.iter().map(|&one| one.into()).collect(),
+            ..Report::new(&outcome, a, b)
+        };
         json.write(&if arguments.timings { report.with_timings(&outcome) } else { report }.to_json())?;
     }
     if !outputs().any(Output::is_stdout) {
         Output::check(Path::new("-"), &[])?.write(Summary(&outcome).to_string().as_bytes())?;
+    }
+    for warning in warnings {
+        // A warning that nobody can read is no reason to fail.
+        let _ = writeln!(io::stderr(), "tiepoint: warning: {warning}");
     }
     if arguments.timings {
         io::stderr().write_all(timings(&outcome).as_bytes())?;
@@ -83,9 +93,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn timings(outcome: &Outcome) -> String {
-    let total = ("total", outcome.timings.iter().map(|lap| lap.1).sum());
-    let line = |(stage, time): &(&str, std::time::Duration)| {
-        format!("{stage:<12}{:8.1} ms\n", 1e3 * time.as_secs_f64())
-    };
-    outcome.timings.iter().chain([&total]).map(line).collect()
+    let total = ("total".to_owned(), outcome.timings.iter().map(|lap| lap.1).sum());
+    let line =
+        |(stage, time): (String, Duration)| format!("{stage:<12}{:8.1} ms\n", 1e3 * time.as_secs_f64());
+    outcome.timings.iter().map(|&(stage, time)| (stage.to_string(), time)).chain([total]).map(line).collect()
 }

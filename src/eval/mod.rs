@@ -16,7 +16,6 @@
 mod columns;
 mod dataset;
 mod evaluator;
-mod fit;
 mod foreign;
 mod html;
 mod keypoints;
@@ -28,9 +27,9 @@ mod scaled;
 mod text;
 mod trial;
 
+pub use crate::geometry::fit_homography;
 pub use dataset::{Case, DatasetError};
 pub use evaluator::{Evaluator, PairError};
-pub use fit::fit_homography;
 pub use foreign::MatchesError;
 pub use measures::{AUC_THRESHOLDS, Accuracy, Figures, Inliers, auc, corner_error, match_errors};
 pub use protocol::{Protocol, Source};

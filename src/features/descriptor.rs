@@ -109,3 +109,9 @@ fn normalise<S: Simd>(simd: S, mut cells: [f32x16<S>; 8]) -> [u8; DESCRIPTOR_BYT
     }
     bytes
 }
+
+/// The descriptor of the same patch turned upside down in a mirror: its rows of cells, and its directions, run
+/// the other way.
+pub(super) fn mirrored(descriptor: &[u8; DESCRIPTOR_BYTES]) -> [u8; DESCRIPTOR_BYTES] {
+    std::array::from_fn(|at| descriptor[(3 - at / 32) * 32 + (8 - at / 4 % 8) % 8 * 4 + at % 4])
+}

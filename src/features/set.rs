@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use super::descriptor::{DESCRIPTOR_BYTES, Gradients, LARGEST_BYTE, describe};
+use super::descriptor::{DESCRIPTOR_BYTES, Gradients, LARGEST_BYTE, describe, mirrored};
 use super::detector::{Blob, detect};
 use super::orientation::orientations;
 use super::shape::adapted;
@@ -128,6 +128,15 @@ impl Features {
     pub fn strongest(&self, count: usize) -> Self {
         let count = count.min(self.keypoints.len());
         Self { keypoints: self.keypoints[..count].to_vec(), descriptors: self.descriptors[..count].to_vec() }
+    }
+
+    /// The same keypoints, described as a mirror would show them.
+    pub(crate) fn mirrored(&self) -> Self {
+        let flip = |one: &Keypoint| Keypoint { frame: one.frame * Linear::stretch(1.0, -1.0), ..*one };
+        Self {
+            keypoints: self.keypoints.iter().map(flip).collect(),
+            descriptors: self.descriptors.iter().map(mirrored).collect(),
+        }
     }
 
     /// The keypoints that pass a test, which must treat those of one place alike.

@@ -1,13 +1,12 @@
 //! The a-contrario test: how often would chance give a model this much support?
 
-use std::collections::HashSet;
 use std::f64::consts::{LN_10, PI};
 
 use statrs::function::factorial::ln_binomial;
 
-use super::Model;
+use super::model::Model;
 use super::pair::{Pair, TOLERANCE};
-use crate::types::{Point, median};
+use crate::types::{Grid, Point, median};
 
 /// Wrong matches between upright photos often agree in turn and zoom, so little is claimed for that.
 const FRAME_CHANCE: f64 = 0.5;
@@ -44,12 +43,12 @@ pub(super) fn of_fitting(model: &Model, pairs: &[Pair]) -> f64 {
 }
 
 /// The members of `support` that rest on other pixels, in both photos, than all those before them.
-pub(super) fn distinct(pairs: &[Pair], support: &[usize]) -> Vec<usize> {
+pub(crate) fn distinct(pairs: &[Pair], support: &[usize]) -> Vec<usize> {
     let typical = |reach: fn(&Pair) -> f64| median(support.iter().map(|&i| reach(&pairs[i]))).unwrap_or(1.0);
     let (side_a, side_b) = (typical(|pair| pair.reach / pair.b_from_a.scale()), typical(|pair| pair.reach));
-    let cell = |point: Point, side: f64| ((point.x / side / 2.0) as i32, (point.y / side / 2.0) as i32);
-    let (mut in_a, mut in_b) = (HashSet::new(), HashSet::new());
-    let is_new = |&i: &usize| in_a.insert(cell(pairs[i].a, side_a)) & in_b.insert(cell(pairs[i].b, side_b));
+    let mut in_a = Grid::around(support.iter().map(|&i| pairs[i].a), 2.0 * side_a);
+    let mut in_b = Grid::around(support.iter().map(|&i| pairs[i].b), 2.0 * side_b);
+    let is_new = |&i: &usize| in_a.occupy(pairs[i].a) & in_b.occupy(pairs[i].b);
     support.iter().copied().filter(is_new).collect()
 }
 

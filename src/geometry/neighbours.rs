@@ -1,4 +1,6 @@
-//! Counts the nearby pairs that lie where a pair's own turn and zoom put them.
+//! The test of neighbours: does a match lie where the turn and zoom of one nearby put it?
+
+use std::ops::{Add, Mul};
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
@@ -6,11 +8,28 @@ use rayon::prelude::*;
 use super::chance;
 use super::pair::{ALIKE_COSINE, ALIKE_SCALE, ALIKE_SQUEEZE, Pair};
 use crate::simd::level;
+use crate::types::Point;
 
 /// Neighbours lie within this many times a pair's reach.
 const RADIUS: f32 = 12.0;
-/// A neighbour may miss its place by this share of its distance, which allows for a slanted surface.
-const SLACK: f32 = 0.45;
+/// A neighbour may miss its place by this share of its distance from a pair of keypoints, whose frames
+/// know nothing of a slanted surface.
+const DETECTED: f32 = 0.45;
+/// The same for a match whose patches were aligned.
+pub(super) const ALIGNED: f64 = 0.1;
+
+/// The square of what a neighbour may miss by, from the squares of its distance and of its own uncertainty.
+#[inline(always)]
+fn allowance<T: Mul<f32, Output = T> + Add<f32, Output = T>>(distance: T, slack: f32, own: f32) -> T {
+    distance * (slack * slack) + own
+}
+
+/// Whether a neighbour agrees with an aligned match. It is `found` away in B, give or take `uncertainty`
+/// pixels, where the match has `expected` it.
+pub(crate) fn agrees(expected: Point, found: Point, uncertainty: f64) -> bool {
+    let squared = |step: Point| step.dot(step) as f32;
+    squared(found - expected) < allowance(squared(expected), 2.0 * ALIGNED as f32, uncertainty.powi(2) as f32)
+}
 
 /// Position in A, position in B, the local map's four entries, and reach.
 type Fields = [f32; 9];
@@ -21,7 +40,7 @@ fn fields(pair: &Pair) -> Fields {
 }
 
 /// The number of neighbours that agree with each pair.
-pub(super) fn votes(pairs: &[Pair]) -> Vec<u32> {
+pub(crate) fn votes(pairs: &[Pair]) -> Vec<u32> {
     let mut blocks = vec![[[f32::NAN; 16]; 9]; pairs.len().div_ceil(16)];
     for (i, pair) in pairs.iter().enumerate() {
         for (lanes, value) in blocks[i / 16].iter_mut().zip(fields(pair)) {
@@ -51,7 +70,7 @@ fn count<S: Simd>(simd: S, pair: &Pair, farthest: f32, blocks: &[[[f32; 16]; 9]]
             to_x * (to_x * mxx + to_y * mxy) + to_y * to_y * myy,
             miss_x * (miss_x * mxx + miss_y * mxy) + miss_y * miss_y * myy,
         );
-        let placed = miss.simd_lt(distance * (SLACK * SLACK))
+        let placed = miss.simd_lt(allowance(distance, DETECTED, 0.0))
             & distance.simd_lt(radius * radius)
             & distance.simd_gt(reach * reach);
         if placed.to_bitmask() == 0 {

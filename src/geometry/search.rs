@@ -1,12 +1,23 @@
 //! Fits models to tentative pairs.
 
+use super::affine::Affine;
+use super::estimator::{Frames, Relation};
+use super::fundamental::{Epipolar, from_parallax};
+use super::homography::Projective;
+use super::matrix::{Fundamental, Homography};
+use super::model::{Model, ModelKind};
 use super::pair::{Pair, TOLERANCE};
-use super::sampling::{best_model, score};
-use super::{Homography, Model, ModelKind, chance, epipolar, neighbours, plane};
+use super::ransac::{Ransac, draws_for};
+use super::similarity::Similarity;
+use super::{chance, neighbours};
 use crate::types::Linear;
 
 /// Samples come from this many of the best pairs at most.
 const POOL: usize = 300;
+/// Where more samples than this would be needed, the right pairs are too few to pass for a match.
+const MOST_DRAWS: usize = 1500;
+/// One model is expected to hold at least this share of the right pairs.
+const ON_ONE_MODEL: f64 = 0.5;
 /// A pair is off a plane beyond this many times the tolerance.
 const OFF_PLANE: f64 = 2.0;
 /// An ordinary lens bends a plane by about this share of its width.
@@ -34,6 +45,8 @@ pub struct Search<'a> {
     supported: Vec<Pair>,
     /// The variance that a lens adds to the matches on a plane.
     distortion: Linear,
+    /// The share of the pairs that is thought to be right; 0 if nothing is known.
+    right: f64,
     seed: u64,
 }
 
@@ -48,7 +61,17 @@ impl<'a> Search<'a> {
         let supported =
             best.iter().chain(rest.iter().step_by(rest.len() / POOL + 1)).map(|&i| pairs[i]).collect();
         let distortion = Linear::IDENTITY * (DISTORTION * chance::side(pairs)).powi(2);
-        Self { pairs, votes, supported, distortion, seed }
+        Self { pairs, votes, supported, distortion, right: 0.0, seed }
+    }
+
+    /// Sets the number of samples from an estimate of how many of the pairs are right.
+    pub fn expecting(self, count: usize) -> Self {
+        Self { right: (count as f64 / self.pairs.len().max(1) as f64).min(1.0), ..self }
+    }
+
+    /// The most samples that are drawn for a model of this kind.
+    pub fn budget(&self, kind: ModelKind) -> usize {
+        draws_for(ON_ONE_MODEL * self.right, kind.sample_size()).min(MOST_DRAWS)
     }
 
     /// The best model of a kind, if the pairs allow any.
@@ -56,13 +79,24 @@ impl<'a> Search<'a> {
         self.sample(kind).map(|model| self.judge(model.refined(self.pairs, 2)))
     }
 
+    fn ransac(&self, kind: ModelKind) -> Ransac<'_> {
+        let pool = &self.supported[..self.supported.len().min(POOL)];
+        Ransac {
+            pool,
+            pairs: &self.supported,
+            frames: Frames::Known,
+            budget: self.budget(kind),
+            seed: self.seed,
+        }
+    }
+
     fn sample(&self, kind: ModelKind) -> Option<Model> {
-        let (pool, size) = (&self.supported[..self.supported.len().min(POOL)], kind.sample_size());
+        let ransac = self.ransac(kind);
         match kind {
-            ModelKind::Fundamental => best_model(pool, size, &self.supported, self.seed, |sample| {
-                epipolar::solve(sample).into_iter().map(Model::Fundamental)
-            }),
-            _ => best_model(pool, size, &self.supported, self.seed, |sample| plane::solve(kind, sample)),
+            ModelKind::Similarity => ransac.best::<Similarity>().map(Model::Similarity),
+            ModelKind::Affine => ransac.best::<Affine>().map(Model::Affine),
+            ModelKind::Homography => ransac.best::<Projective>().map(Model::Homography),
+            ModelKind::Fundamental => ransac.best::<Epipolar>().map(Model::Fundamental),
         }
     }
 
@@ -71,17 +105,20 @@ impl<'a> Search<'a> {
     pub fn fit_beyond(&self, plane: &Homography) -> Option<Fit> {
         let pool: Vec<Pair> =
             self.supported.iter().filter(|pair| self.is_off(plane, pair)).take(POOL).copied().collect();
-        let solve = |sample: &[Pair]| epipolar::from_parallax(plane, sample).map(Model::Fundamental);
+        let ransac = self.ransac(ModelKind::Fundamental);
         let (by_parallax, by_samples) = rayon::join(
-            || best_model(&pool, 2, &self.supported, self.seed, solve),
-            || self.sample(ModelKind::Fundamental),
+            || {
+                Ransac { pool: &pool, ..ransac }
+                    .best_of::<Epipolar, _>(2, |sample| from_parallax(plane, sample))
+            },
+            || ransac.best::<Epipolar>(),
         );
-        let merit = |model: &Model| score(model, &self.supported);
+        let merit = |geometry: &Fundamental| ransac.score(geometry, &self.supported);
         let best = by_parallax
             .into_iter()
             .chain(by_samples)
             .max_by(|one, other| merit(one).total_cmp(&merit(other)));
-        best.map(|model| self.judge(model.refined(self.pairs, 2)))
+        best.map(|geometry| self.judge(Model::Fundamental(geometry).refined(self.pairs, 2)))
     }
 
     /// The support of any model.
@@ -101,28 +138,7 @@ impl<'a> Search<'a> {
         (0..self.pairs.len()).filter(move |&i| self.votes[i] > 0 && self.is_off(plane, &self.pairs[i]))
     }
 
-    /// The evidence for depth that `witnesses`, inliers of `scene`, give among the pairs off the plane.
-    pub(crate) fn evidence_of_depth(&self, plane: &Homography, scene: &Model, witnesses: &[usize]) -> f64 {
-        let off: Vec<usize> = (0..self.pairs.len()).filter(|&i| self.is_off(plane, &self.pairs[i])).collect();
-        let distinct = chance::distinct(self.pairs, witnesses);
-        let ranks: Vec<usize> = distinct.iter().filter_map(|i| off.binary_search(i).ok()).collect();
-        chance::evidence(&ranks, off.len(), 2, chance::of_fitting(scene, self.pairs))
-    }
-
-    /// The evidence for a match that assumes no model: pairs agree with their neighbours.
-    pub(crate) fn evidence_of_agreement(&self) -> f64 {
-        let agreeing = |votes: &[u32]| (0..votes.len()).filter(|&i| votes[i] >= 3).collect::<Vec<_>>();
-        let others = self.pairs.iter().cycle().skip(self.pairs.len() / 2);
-        let shuffled: Vec<Pair> =
-            self.pairs.iter().zip(others).map(|(pair, other)| Pair { a: other.a, ..*pair }).collect();
-        let by_chance = agreeing(&neighbours::votes(&shuffled)).len() as f64 / self.pairs.len() as f64;
-        let distinct = chance::distinct(self.pairs, &agreeing(&self.votes));
-        // Agreement is mutual, so even chance brings it in groups.
-        chance::evidence(&distinct, self.pairs.len(), 4, by_chance.max(0.02))
-    }
-
     fn is_off(&self, plane: &Homography, pair: &Pair) -> bool {
-        plane::misfit(plane, &Pair { covariance: pair.covariance + self.distortion, ..*pair })
-            > OFF_PLANE * TOLERANCE
+        plane.misfit(&Pair { covariance: pair.covariance + self.distortion, ..*pair }) > OFF_PLANE * TOLERANCE
     }
 }

@@ -1,11 +1,12 @@
 //! Plants a model among wrong pairs, and checks that exactly it comes back.
 
 use nalgebra::{Matrix3, Rotation3, Vector3};
+use proptest::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::{Homography, Model, ModelKind, Pair, Search};
-use crate::types::{Linear, Point};
+use super::{Homography, Model, ModelKind, Pair, Search, fit_homography, simplest_plane};
+use crate::types::{Linear, Point, Size};
 
 /// Every third pair follows the map that `map_at` gives for its point; the others are random.
 fn planted(seed: u64, map_at: impl Fn(Point) -> Homography) -> Vec<Pair> {
@@ -75,8 +76,36 @@ fn random_pairs_give_no_evidence() {
         for kind in [ModelKind::Similarity, ModelKind::Homography, ModelKind::Fundamental] {
             assert!(search.fit(kind).is_none_or(|fit| fit.evidence < 2.0));
         }
-        assert!(
-            search.evidence_of_agreement() < 2.0 && Search::new(&all, seed).evidence_of_agreement() > 20.0
-        );
     }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_planted_map_is_found_among_three_times_as_many_outliers(
+        angle in -3.1..3.1f64, stretch in 0.3..3.0f64, mirrored: bool, tilt in -5e-4..5e-4, seed: u64,
+    ) {
+        let ((sin, cos), stretch) = (angle.sin_cos(), if mirrored { -stretch } else { stretch });
+        let truth = Homography::from([[stretch * cos, -sin, 40.0], [stretch * sin, cos, -9.0], [tilt, 1e-4, 1.0]]);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut point = || Point::new(random.random_range(0.0..640.0), random.random_range(0.0..480.0));
+        let matches: Vec<[Point; 2]> = (0..200)
+            .map(|index| (index, point(), point()))
+            .map(|(index, a, other)| [a, truth.apply(if index % 4 == 0 { a } else { other })])
+            .collect();
+        let found = fit_homography(&matches, 0).unwrap();
+    let misses = Size::new(640, 480).corners().map(|a| found.apply(a).distance(truth.apply(a)));
+    prop_assert!(misses.iter().sum::<f64>() < 2.0);
+    }
+}
+
+#[test]
+fn four_matches_are_enough_and_a_line_is_not() {
+    let square = Size::new(9, 9).corners().map(|a| [a, a * 2.0]);
+    assert!(
+        fit_homography(&square, 0).unwrap().apply(Point::new(3.0, 4.0)).distance(Point::new(6.0, 8.0)) < 1e-6
+    );
+    assert_eq!(fit_homography(&square[..3], 0), None);
+    assert_eq!(fit_homography(&[0.0, 1.0, 2.0, 3.0, 4.0].map(|x| [Point::new(x, x); 2]), 0), None);
 }

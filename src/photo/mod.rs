@@ -5,7 +5,9 @@
 
 mod collect;
 mod colour;
+mod defects;
 mod error;
+mod fill;
 mod format;
 #[cfg(not(feature = "libheif"))]
 mod heic;
@@ -188,6 +190,35 @@ impl Photo {
         Self {
             mask: self.mask.as_ref().map(|mask| mask.cropped(left, top, size)),
             ..Self::grey(map_luma!(&self.luma, plane => plane.cropped(left, top, size)))
+        }
+    }
+
+    /// This photo without its hot pixels and with its scan gaps filled, and the same with the gaps left out too.
+    pub(crate) fn repaired(&self) -> [Self; 2] {
+        let luma = map_luma!(&self.luma, plane => defects::without_hot_pixels(plane).unwrap_or_else(|| plane.clone()));
+        let kept = match &luma {
+            Luma::Eight(plane) => defects::outside_gaps(plane),
+            Luma::Sixteen(plane) => defects::outside_gaps(plane),
+        };
+        let photo = Self { luma, ..self.clone() };
+        kept.map_or_else(|| [photo.clone(), photo.clone()], |kept| photo.filled(kept, self))
+    }
+
+    /// This photo with new pixels wherever `kept` is 0, and the same without those and what `masked` leaves out.
+    pub(crate) fn filled(&self, mut kept: Vec<u8>, masked: &Self) -> [Self; 2] {
+        let filled =
+            Self { luma: map_luma!(&self.luma, plane => fill::filled(plane, &kept)), ..self.clone() };
+        if let Some(earlier) = &masked.mask {
+            kept.iter_mut().zip(earlier.values()).for_each(|(kept, &earlier)| *kept = earlier.min(*kept));
+        }
+        [filled.clone(), Self { mask: Some(Plane::new(self.size(), kept)), ..filled }]
+    }
+
+    /// The standard deviation of the noise, in 256ths of the range.
+    pub(crate) fn noise(&self) -> f64 {
+        match &self.luma {
+            Luma::Eight(plane) => defects::noise(plane),
+            Luma::Sixteen(plane) => defects::noise(plane),
         }
     }
 

@@ -1,6 +1,7 @@
 //! One channel of pixels, and the ways to turn, cut and resize it.
 
 use std::fmt;
+use std::ops::Sub;
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -23,17 +24,37 @@ pub(super) fn zeroed<T: Pod>(size: Size, channels: usize) -> Result<Vec<T>, Faul
 }
 
 /// A value that a plane can hold.
-pub(super) trait Level: Pod + Send + Sync {
+pub(super) trait Level: Pod + Ord + Into<u16> + Sub<Output = Self> + Send + Sync {
     /// The same value as the resizer knows it.
     type Resizable: PixelTrait;
+    /// What one of 256 grey levels is worth.
+    const GREY_LEVEL: u16;
+
+    fn nearest(value: f32) -> Self;
+
+    /// By how much this is brighter than `other`, if at all.
+    #[inline(always)]
+    fn excess(self, other: Self) -> Self {
+        self.max(other) - other
+    }
 }
 
 impl Level for u8 {
     type Resizable = pixels::U8;
+    const GREY_LEVEL: u16 = 1;
+
+    fn nearest(value: f32) -> Self {
+        (value + 0.5) as Self
+    }
 }
 
 impl Level for u16 {
     type Resizable = pixels::U16;
+    const GREY_LEVEL: u16 = 256;
+
+    fn nearest(value: f32) -> Self {
+        (value + 0.5) as Self
+    }
 }
 
 /// Values row by row, never empty. Clones share them.

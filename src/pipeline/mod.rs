@@ -1,35 +1,29 @@
 //! The stages in order.
 
-mod choice;
-mod escalation;
+mod answer;
 mod extent;
-mod judge;
-mod options;
-mod other_light;
+mod found;
 mod outcome;
-mod overlay;
-mod prepared;
-mod rivals;
-mod round_one;
-mod round_two;
-mod stopwatch;
-mod support;
+mod schedule;
+mod search;
+mod tentative;
+mod warning;
 
 use std::path::Path;
 
-pub use options::{Count, Effort, InvalidCount, ModelChoice, Options};
-pub use outcome::{Found, Outcome, Reason, RoundOne, Step, Tentative, Verdict};
-pub use prepared::Prepared;
+pub use outcome::{ExpectedError, Found, MainPlane, Outcome, Reason, Rival, Verdict};
+pub use warning::{Parallax, Warning};
 
-use crate::candidates::{nearest, without_twins};
-use crate::features::Features;
-use crate::geometry::Pair;
+pub use crate::appearance::{Prepared, RoundOne, Step, Tentative};
+pub use crate::options::{Count, Effort, InvalidCount, ModelChoice, Options};
 use crate::photo::{Photo, PhotoError, ReadOptions};
 use crate::refine::Views;
+pub use crate::stopwatch::Stage;
+use crate::stopwatch::Stopwatch;
 use crate::types::Side;
-use judge::Judge;
-use stopwatch::Stopwatch;
-use support::{CLEAR, ENOUGH};
+use crate::verify::{Assessment, ENOUGH, Selection};
+use answer::Answer;
+use search::Search;
 
 /// With fewer keypoints, a photo is said to have too little detail.
 const FEWEST_KEYPOINTS: usize = 12;
@@ -61,7 +55,7 @@ pub fn match_with<E: Send>(
 ) -> Result<(Outcome, [Prepared; 2]), E> {
     let mut watch = Stopwatch::start();
     let prepare = |photo: Result<Photo, E>, watch: &mut Stopwatch| {
-        watch.lap("decode");
+        watch.lap(Stage::Decode);
         photo.map(|photo| Prepared::timed(photo, options, watch))
     };
     let (a, b) = watch.both(|watch| prepare(a(), watch), |watch| prepare(b(), watch));
@@ -75,82 +69,86 @@ pub fn match_prepared(a: &Prepared, b: &Prepared, options: &Options) -> Outcome 
 }
 
 fn run(a: &Prepared, b: &Prepared, options: &Options, mut watch: Stopwatch) -> Outcome {
-    let views = Views { a: a.view(), b: b.view() };
-    let mut judge = Judge::new(views, options);
-    let (mut result, mut round_one) =
-        try_step(&mut judge, Step::First, a.features(), b.features(), options, &mut watch);
-    for (step, effort) in escalation::steps(options.effort) {
-        if !is_needed(step, &result, options) {
-            continue;
-        }
-        for (in_a, in_b) in escalation::features(step, a, b, &Options { effort, ..*options }) {
-            watch.lap("features");
-            // Half of a symmetric building matches the other half mirrored. So a mirror image must be clear,
-            // and its matches are kept from the other steps.
-            let (judge, least) = if step == Step::Mirror {
-                (&mut Judge::new(views, options), CLEAR)
-            } else {
-                (&mut judge, 0.0)
-            };
-            let (next, round) = try_step(judge, step, &in_a, &in_b, options, &mut watch);
-            if standing(&next) > standing(&result).max(least) {
-                (result, round_one) = (next, round);
-            }
-            if !is_needed(step, &result, options) {
-                break;
-            }
-        }
+    // The photos are searched in an order of their own, so that swapping them cannot change the verdict.
+    let is_swapped = b.precedes(a);
+    let mut decision =
+        decide(if is_swapped { [b, a] } else { [a, b] }, is_swapped, Vec::new(), options, &mut watch);
+    if is_swapped {
+        decision = decision.swapped();
     }
-
-    let pairs = round_one.pairs(views.pixels());
-    let is_kept =
-        |pair: &Pair| result.as_ref().is_ok_and(|found| found.model.is_none_or(|model| model.accepts(pair)));
-    round_one.matches.iter_mut().zip(&pairs).for_each(|(one, pair)| one.rejected = !is_kept(pair));
-    let too_plain = [(Side::A, round_one.keypoints_a.len()), (Side::B, round_one.keypoints_b.len())]
+    let Decision { answer, rivals, round_one, step } = decision;
+    let sizes = [a, b].map(|one| one.photo().size());
+    let too_plain = [(Side::A, a), (Side::B, b)]
+        .map(|(side, photo)| (side, photo.features().keypoints().len()))
         .into_iter()
         .find(|&(_, keypoints)| keypoints < FEWEST_KEYPOINTS)
         .map(|(side, keypoints)| Reason::TooFewKeypoints { side, keypoints });
-    let verdict = result.map_or_else(|reason| Verdict::NoMatch(too_plain.unwrap_or(reason)), Verdict::Match);
-    watch.lap("verdict");
-    Outcome { size_a: a.photo().size(), size_b: b.photo().size(), verdict, round_one, timings: watch.laps }
+    let verdict = match answer {
+        Ok(answer) => Verdict::Match(found::describe(answer, sizes, step)),
+        Err(reason) => Verdict::NoMatch(too_plain.unwrap_or(reason)),
+    };
+    watch.lap(Stage::Alignment);
+    Outcome { size_a: sizes[0], size_b: sizes[1], verdict, rivals, round_one, timings: watch.laps }
 }
 
-/// Round 1 on one set of features, and the verdict on it.
-fn try_step(
-    judge: &mut Judge<'_>,
+/// What a search comes to.
+struct Decision {
+    answer: Result<Answer, Reason>,
+    rivals: Vec<Rival>,
+    round_one: RoundOne,
     step: Step,
-    a: &Features,
-    b: &Features,
+}
+
+impl Decision {
+    fn swapped(mut self) -> Self {
+        self.rivals.iter_mut().for_each(|rival| rival.model = rival.model.swapped());
+        Self { answer: self.answer.map(Answer::swapped), round_one: self.round_one.swapped(), ..self }
+    }
+}
+
+/// `removed` are the layers that have been taken out of the photos.
+fn decide(
+    photos: [&Prepared; 2],
+    is_swapped: bool,
+    mut removed: Vec<Assessment>,
     options: &Options,
     watch: &mut Stopwatch,
-) -> (Result<Found, Reason>, RoundOne) {
-    let mut candidates = nearest(a, b, options.candidates);
-    if step != Step::First {
-        candidates = without_twins(a, b, candidates);
+) -> Decision {
+    let search = Search::run(photos, &removed, options, watch);
+    if let Some((assessment, layer)) = search.layer() {
+        let without = |side: Side, watch: &mut Stopwatch| {
+            photos[side as usize].without(|point| layer.covers(side, point), options, watch)
+        };
+        let (a, b) = watch.both(|watch| without(Side::A, watch), |watch| without(Side::B, watch));
+        let assessment = assessment.clone();
+        removed.push(assessment);
+        return decide([&a, &b], is_swapped, removed, options, watch);
     }
-    watch.lap("candidates");
-    let round = RoundOne::from_candidates(a, b, &candidates, options);
-    watch.lap("flow");
-    (judge.attempt(&round, &candidates, step, watch), round)
-}
 
-/// Whether a step may still change the answer.
-fn is_needed(step: Step, result: &Result<Found, Reason>, options: &Options) -> bool {
-    match (step, result) {
-        // A symmetric thing matches its mirror image in part.
-        (Step::Mirror, _) => true,
-        // A small crop of a facade may have been found at another window, for lack of keypoints at its own.
-        (Step::Tiles, Ok(found)) if found.overlap.iter().any(|&share| share < 0.02) => true,
-        _ => standing(result) <= if options.model == ModelChoice::None { ENOUGH } else { CLEAR },
+    let (pool, mut rivals) = (&search.pool, Vec::new());
+    let round = search.closest_round();
+    let answer = match &search.selection {
+        Selection::Winner(winner) => {
+            let views = Views { a: photos[0].measured_view(), b: photos[1].measured_view() };
+            Answer::new(views, pool, *winner, round, is_swapped, options)
+        }
+        _ if removed.iter().any(|layer| layer.is_stationary || layer.evidence > ENOUGH) => {
+            Err(Reason::OverlayOnly)
+        }
+        Selection::Ambiguous(indices) => {
+            let rival = |&index: &usize| Rival {
+                model: pool[index].hypothesis.model,
+                evidence: pool[index].evidence,
+            };
+            rivals.extend(indices.iter().map(rival));
+            Err(Reason::Ambiguous)
+        }
+        Selection::Chance => Err(Reason::Chance),
+    };
+    let mut round_one = round.matching.clone();
+    for (one, pair) in round_one.matches.iter_mut().zip(&round.pairs) {
+        one.rejected =
+            !answer.as_ref().is_ok_and(|answer| answer.model.is_none_or(|model| model.accepts(pair)));
     }
-}
-
-/// Orders results: any reason says more than chance, and any match more than that.
-fn standing(result: &Result<Found, Reason>) -> f64 {
-    match result {
-        Ok(found) => found.evidence,
-        Err(Reason::NoParallax) => f64::INFINITY,
-        Err(Reason::Chance) => 0.0,
-        Err(_) => 1.0,
-    }
+    Decision { answer, rivals, round_one, step: round.step }
 }

@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::features::Keypoint;
-use crate::geometry::Model;
-use crate::types::{Match, Side, Size};
+use super::warning::Warning;
+use crate::appearance::{RoundOne, Step};
+use crate::geometry::{Homography, Model};
+use crate::stopwatch::Stage;
+use crate::types::{Match, Measurement, Side, Size};
 
 /// The result for one pair. All coordinates are pixels of the upright originals.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// The size of A.
     pub size_a: Size,
@@ -18,32 +20,43 @@ pub struct Outcome {
     pub size_b: Size,
     /// The answer.
     pub verdict: Verdict,
+    /// If the answer is [`Reason::Ambiguous`], the models that fit, the strongest first.
+    pub rivals: Vec<Rival>,
     /// The matching by appearance alone, from the step that came closest to a match.
     pub round_one: RoundOne,
     /// Where the time went, by stage, in the order that the stages first ran.
-    pub timings: Vec<(&'static str, Duration)>,
+    pub timings: Vec<(Stage, Duration)>,
 }
 
 impl Outcome {
     /// The matches, or none if the photos do not match.
     pub fn matches(&self) -> &[Match] {
-        match &self.verdict {
-            Verdict::Match(found) => &found.matches,
-            Verdict::NoMatch(_) => &[],
-        }
+        self.found().map_or(&[], |found| &found.matches)
     }
 
     /// The model, if the photos match and one was asked for.
     pub fn model(&self) -> Option<&Model> {
+        self.found()?.model.as_ref()
+    }
+
+    /// The matches with all that is known of them, if the photos match.
+    pub fn found(&self) -> Option<&Found> {
         match &self.verdict {
-            Verdict::Match(found) => found.model.as_ref(),
+            Verdict::Match(found) => Some(found),
             Verdict::NoMatch(_) => None,
         }
+    }
+
+    /// What to beware of in the match.
+    pub fn warnings(&self) -> &[Warning] {
+        self.found().map_or(&[], |found| &found.warnings)
     }
 }
 
 /// Whether two photos show the same thing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "there is one for each pair")]
 pub enum Verdict {
     /// They do.
     Match(Found),
@@ -52,47 +65,67 @@ pub enum Verdict {
 }
 
 /// The matches of two photos that show the same thing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Found {
     /// The relation between the photos; `None` if no model was asked for.
     pub model: Option<Model>,
+    /// The largest plane of the scene, if the model is not a plane itself.
+    pub plane: Option<MainPlane>,
     /// One-to-one matches, most confident first. Never empty.
     pub matches: Vec<Match>,
+    /// How their positions were measured.
+    pub measurement: Measurement,
+    /// How far off the model may be.
+    pub expected_error: Option<ExpectedError>,
     /// The median of [`Model::residual`] over the matches, in pixels.
     pub residual: Option<f64>,
     /// The share of A and of B, from 0 to 1, that has matches nearby.
     pub coverage: [f64; 2],
     /// The share of A and of B that the other photo shows too.
     pub overlap: [f64; 2],
-    /// −log₁₀ of the number of times that chance would give this much support.
+    /// −log₁₀ of the probability that chance would confirm the match so well.
     pub evidence: f64,
+    /// The number of keypoints that confirm its plane, by guided matching.
+    pub confirming: usize,
     /// The step that found the match.
     pub step: Step,
     /// Whether B is a mirror image of A.
     pub mirrored: bool,
+    /// What to beware of.
+    pub warnings: Vec<Warning>,
 }
 
-/// The ways of looking for a match, cheapest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    /// The strongest keypoints.
-    First,
-    /// More and finer keypoints, each adapted to its shape.
-    Finer,
-    /// Patches as steep viewpoints would show them.
-    Tilted,
-    /// The larger photo at full resolution, tile by tile.
-    Tiles,
-    /// Upright patches and outlines, for other light and other sensors.
-    Structure,
-    /// B's mirror image.
-    Mirror,
+/// The largest plane of a 3-D scene.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MainPlane {
+    /// Its map from A to B.
+    pub matrix: Homography,
+    /// The share of the matches, from 0 to 1, that lie on it.
+    pub share: f64,
+}
+
+/// The standard error of a model, in the pixels of [`Model::residual`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExpectedError {
+    /// The median over the matches.
+    pub at_matches: f64,
+    /// The largest over the area that both photos show.
+    pub at_edge: f64,
+}
+
+/// One of several ways in which two photos fit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rival {
+    /// The relation between the photos.
+    pub model: Model,
+    /// −log₁₀ of the probability that chance would confirm it so well.
+    pub evidence: f64,
 }
 
 /// Why there is no match. `Display` says it in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Reason {
     /// A photo is too small, or too plain, to give enough keypoints.
     TooFewKeypoints {
@@ -103,7 +136,7 @@ pub enum Reason {
     },
     /// No more matches agree than chance would give.
     Chance,
-    /// Only a watermark, a timestamp or a frame agrees.
+    /// Only a layer in front of the scene agrees, such as a watermark, a timestamp, dust or a frame.
     OverlayOnly,
     /// A repeating pattern fits in more than one way.
     Ambiguous,
@@ -118,43 +151,11 @@ impl fmt::Display for Reason {
                 write!(f, "photo {side:?} has too little detail (keypoints: {keypoints})")
             }
             Self::Chance => f.write_str("no more matches agree than chance would give"),
-            Self::OverlayOnly => f.write_str("the photos share only a watermark, a timestamp or a frame"),
+            Self::OverlayOnly => f.write_str("the photos share only a watermark, a timestamp, dust or a frame"),
             Self::Ambiguous => f.write_str("a repeating pattern fits in more than one way"),
             Self::NoParallax => f.write_str(
                 "one plane explains every match, so there is no fundamental matrix to find; ask for a homography",
             ),
         }
     }
-}
-
-/// The matching by appearance, before any geometry.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct RoundOne {
-    /// The keypoints of A.
-    pub keypoints_a: Vec<Keypoint>,
-    /// The keypoints of B.
-    pub keypoints_b: Vec<Keypoint>,
-    /// What each further match adds to the flow's cost: entry k is Φ(k + 1) − Φ(k).
-    pub increments: Vec<f64>,
-    /// The number of right matches, estimated from the increments.
-    pub count_by_increments: usize,
-    /// The number of right matches, estimated from spatial order.
-    pub count_by_order: usize,
-    /// The best matching of the size that was taken, most probable first.
-    pub matches: Vec<Tentative>,
-}
-
-/// A match between two keypoints, by appearance alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tentative {
-    /// An index into A's keypoints.
-    pub a: usize,
-    /// An index into B's keypoints.
-    pub b: usize,
-    /// The cost of its edge in the flow graph.
-    pub cost: f64,
-    /// The probability that it is right, from its cost and its spatial order.
-    pub probability: f64,
-    /// Whether the final model rejects it.
-    pub rejected: bool,
 }

@@ -2,6 +2,9 @@
 //!
 //! B's patch is regressed on A's patch, its two slopes and its Laplacian. Their coefficients are the
 //! gain, the shift that remains, and the difference in blur. Four more terms give a change of shape.
+//!
+//! Every term first loses its mean and its ramp. Under gain and offset alone, any clear sky would align with
+//! any other.
 
 use std::sync::LazyLock;
 
@@ -16,18 +19,45 @@ pub(super) const SHIFT: usize = 4;
 /// The number of terms when the local map is sought too.
 pub(super) const SHAPE: usize = 8;
 
-static WIDE: LazyLock<[f32; CORE]> = LazyLock::new(|| unit_sum(window(4.5)));
-static NARROW: LazyLock<[f32; CORE]> = LazyLock::new(|| unit_sum(window(1.8)));
+static WIDE: LazyLock<Window> = LazyLock::new(|| Window::new(4.5));
+static NARROW: LazyLock<Window> = LazyLock::new(|| Window::new(1.8));
 
-fn unit_sum(weights: [f32; CORE]) -> [f32; CORE] {
-    weights.map(|weight| weight / weights.iter().sum::<f32>())
+/// Weights across a patch, and the ramp that has unit variance under them.
+struct Window {
+    weights: [f32; CORE],
+    ramp: [f32; CORE],
+}
+
+/// The mean of some samples, and their covariance with the ramps across and down.
+type Trend = [f32; 3];
+
+impl Window {
+    fn new(sigma: f32) -> Self {
+        let weights = window(sigma).map(|weight| weight / window(sigma).iter().sum::<f32>());
+        let variance: f32 =
+            weights.iter().zip(OFFSETS).map(|(weight, offset)| weight * offset * offset).sum();
+        Self { weights, ramp: OFFSETS.map(|offset| offset / variance.sqrt()) }
+    }
+
+    /// `sum` adds up the weighted rows, and `tilted` the same times the ramp.
+    #[inline(always)]
+    fn trend<S: Simd>(&self, simd: S, sum: f32x16<S>, tilted: f32x16<S>) -> Trend {
+        let (across, ramp) = (f32x16::from_slice(simd, &self.weights), f32x16::from_slice(simd, &self.ramp));
+        [(sum * across).reduce_sum(), (sum * across * ramp).reduce_sum(), (tilted * across).reduce_sum()]
+    }
+}
+
+/// The part of a mean product that two trends account for.
+#[inline(always)]
+fn shared(one: Trend, other: Trend) -> f32 {
+    one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
 }
 
 /// The terms of the regression, and what can be computed from them alone.
 #[repr(align(64))]
 pub(super) struct Basis<const TERMS: usize> {
     rows: [[[f32; CORE]; TERMS]; CORE],
-    means: SVector<f32, TERMS>,
+    trends: [Trend; TERMS],
     pub inverse_gram: SMatrix<f32, TERMS, TERMS>,
 }
 
@@ -40,7 +70,7 @@ impl<const TERMS: usize> Basis<TERMS> {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, template: &Patch) -> Option<Self> {
         let (window, zero, base) = (&*WIDE, f32x16::splat(simd, 0.0), base(template));
-        let (across, x) = (f32x16::from_slice(simd, window), f32x16::from_slice(simd, &OFFSETS));
+        let (across, x) = (f32x16::from_slice(simd, &window.weights), f32x16::from_slice(simd, &OFFSETS));
         let mut rows = [[[0.0; CORE]; TERMS]; CORE];
         for (y, stored) in rows.iter_mut().enumerate() {
             let row = template.row(simd, y);
@@ -51,19 +81,20 @@ impl<const TERMS: usize> Basis<TERMS> {
                 term.store_slice(stored);
             }
         }
-        let (mut means, mut gram) = (SVector::<f32, TERMS>::zeros(), [[0f32; TERMS]; TERMS]);
+        let (mut trends, mut gram) = ([[0.0; 3]; TERMS], [[0f32; TERMS]; TERMS]);
         for first in 0..TERMS {
-            let (mut sum, mut products) = (zero, [zero; TERMS]);
-            for (row, &down) in rows.iter().zip(window) {
-                let weighted = f32x16::from_slice(simd, &row[first]) * down;
-                sum += weighted;
+            let (mut sum, mut tilted, mut products) = (zero, zero, [zero; TERMS]);
+            for (y, row) in rows.iter().enumerate() {
+                let weighted = f32x16::from_slice(simd, &row[first]) * window.weights[y];
+                (sum, tilted) = (sum + weighted, weighted.mul_add(window.ramp[y], tilted));
                 for (product, other) in products.iter_mut().zip(row) {
                     *product = weighted.mul_add(f32x16::from_slice(simd, other), *product);
                 }
             }
-            means[first] = (sum * across).reduce_sum();
+            trends[first] = window.trend(simd, sum, tilted);
             for second in 0..=first {
-                gram[first][second] = (products[second] * across).reduce_sum() - means[first] * means[second];
+                gram[first][second] =
+                    (products[second] * across).reduce_sum() - shared(trends[first], trends[second]);
                 gram[second][first] = gram[first][second];
             }
         }
@@ -74,50 +105,55 @@ impl<const TERMS: usize> Basis<TERMS> {
             row[term] += slopes * 0.5;
         }
         (slopes > (0.1 * GREY_LEVEL).powi(2)).then_some(())?;
-        Some(Self { rows, means, inverse_gram: inverse(gram)? })
+        Some(Self { rows, trends, inverse_gram: inverse(gram)? })
     }
 
     /// The covariance of the patch with each term, and its variance.
     #[inline(always)]
     pub fn project<S: Simd>(&self, simd: S, patch: &Patch) -> (SVector<f32, TERMS>, f32) {
         let (window, zero, base) = (&*WIDE, f32x16::splat(simd, 0.0), base(patch));
-        let (mut sum, mut squares, mut products) = (zero, zero, [zero; TERMS]);
+        let (mut sum, mut tilted, mut squares, mut products) = (zero, zero, zero, [zero; TERMS]);
         for (y, row) in self.rows.iter().enumerate() {
             let value = patch.row(simd, y).value - base;
-            let weighted = value * window[y];
-            (sum, squares) = (sum + weighted, weighted.mul_add(value, squares));
+            let weighted = value * window.weights[y];
+            (sum, tilted) = (sum + weighted, weighted.mul_add(window.ramp[y], tilted));
+            squares = weighted.mul_add(value, squares);
             for (product, term) in products.iter_mut().zip(row) {
                 *product = weighted.mul_add(f32x16::from_slice(simd, term), *product);
             }
         }
-        let across = f32x16::from_slice(simd, window);
-        let mean = (sum * across).reduce_sum();
-        let mut covariances = self.means * -mean;
-        for (covariance, product) in covariances.iter_mut().zip(products) {
-            *covariance += (product * across).reduce_sum();
+        let (across, trend) = (f32x16::from_slice(simd, &window.weights), window.trend(simd, sum, tilted));
+        let mut covariances = SVector::<f32, TERMS>::zeros();
+        for ((covariance, product), of_term) in covariances.iter_mut().zip(products).zip(self.trends) {
+            *covariance = (product * across).reduce_sum() - shared(trend, of_term);
         }
-        (covariances, (squares * across).reduce_sum() - mean * mean)
+        (covariances, (squares * across).reduce_sum() - shared(trend, trend))
     }
 
+    /// The share of the variance in the middle of the patch that the fitted terms leave.
     #[inline(always)]
     pub fn unexplained_middle<S: Simd>(&self, simd: S, patch: &Patch, terms: &SVector<f32, TERMS>) -> f64 {
         let (window, zero, base) = (&*NARROW, f32x16::splat(simd, 0.0), base(patch));
-        let mut sums = [zero; 4];
-        for (y, &down) in window.iter().enumerate().take(CORE - 3).skip(3) {
+        let mut sums = [[zero; 3]; 2];
+        for y in 3..CORE - 3 {
             let value = patch.row(simd, y).value - base;
             let mut miss = value;
             for (row, &term) in self.rows[y].iter().zip(terms) {
                 miss = f32x16::from_slice(simd, row).mul_add(-term, miss);
             }
-            for (sum, moment) in sums.iter_mut().zip([value, value * value, miss, miss * miss]) {
-                *sum = moment.mul_add(down, *sum);
+            for ([sum, tilted, squares], value) in sums.iter_mut().zip([value, miss]) {
+                let weighted = value * window.weights[y];
+                (*sum, *tilted) = (*sum + weighted, weighted.mul_add(window.ramp[y], *tilted));
+                *squares = weighted.mul_add(value, *squares);
             }
         }
-        let mut moments = [0.0; 4];
-        for (moment, sum) in moments.iter_mut().zip(sums) {
-            *moment = f64::from((sum * f32x16::from_slice(simd, window)).reduce_sum());
+        let mut variances = [0.0; 2];
+        for (variance, [sum, tilted, squares]) in variances.iter_mut().zip(sums) {
+            let trend = window.trend(simd, sum, tilted);
+            *variance =
+                (squares * f32x16::from_slice(simd, &window.weights)).reduce_sum() - shared(trend, trend);
         }
-        ((moments[3] - moments[2].powi(2)) / (moments[1] - moments[0].powi(2)).max(1.0)).clamp(1e-4, 1.0)
+        f64::from(variances[1] / variances[0].max(1.0)).clamp(1e-4, 1.0)
     }
 }
 

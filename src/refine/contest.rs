@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 
 use super::align::Aligned;
-use super::anchors::Anchors;
-use super::fit::Fitted;
-use super::{Views, cost, plane, scene};
+use super::cost::{self, Signs};
+use super::fit::Candidates;
+use super::views::Views;
+use super::{edges, plane, scene};
 use crate::count::by_limit;
-use crate::features::patch::CORE;
 use crate::flow::{Curve, Edge, Graph};
-use crate::geometry::{Model, Pair, surprise};
-use crate::types::{Match, Point, median};
+use crate::geometry::{LocalPlanes, Model, Pair, VisiblePlane};
+use crate::types::{Match, Measurement, Point, median};
 
 /// Candidates closer than this many samples in B are one place.
 const SAME_PLACE: f64 = 2.0;
@@ -19,24 +19,10 @@ const UNMATCHED: f64 = -1.39;
 
 /// The model that the costs rest on is fitted to about this many candidates.
 const SAMPLE: usize = 500;
-/// A match is evidence if its patches leave less than this unexplained.
-const CONVINCING: f64 = 0.25;
-/// It must also lie within this many samples of the model.
-const CLOSE: f64 = 0.9;
-/// Under a wrong model, one cell in a thousand holds such a match.
-const CHANCE: f64 = 0.001;
-const MOST_TRIES: usize = 1000;
-/// A model is made to fit a few look-alike keypoints, so about this many cells match regardless.
-const FITTED_CELLS: usize = 12;
+/// In a scene, edges are sought up to this many times a supporting pair's reach from it.
+const GUIDED: f64 = 3.0;
 
-/// The places in B where each anchor's patch came to rest.
-pub(super) struct Candidates {
-    pub anchors: Anchors,
-    pub found: Vec<Vec<Aligned>>,
-    pub fitted: Fitted,
-}
-
-/// Competing candidates: rows are points of A, columns are places in B.
+/// The assignment problem of round 2: rows are points of A, columns are places in B.
 pub struct Contest {
     graph: Graph,
     candidates: Candidates,
@@ -53,20 +39,47 @@ pub struct Refined {
     pub matches: Vec<Match>,
     /// The number of points of A that were not found.
     pub missed: usize,
-    /// The number of matches that are clear corners and do not overlap.
-    pub landmarks: usize,
-    /// −log₁₀ of the probability that a wrong model would collect so many of those.
-    pub evidence: f64,
+    /// A sample of the matches, each with its uncertainty.
+    pub pairs: Vec<Pair>,
+    /// How the matches were measured.
+    pub measurement: Measurement,
+}
+
+impl Refined {
+    /// The same result with A and B exchanged.
+    pub(crate) fn swapped(self) -> Self {
+        Self {
+            model: self.model.swapped(),
+            matches: self.matches.into_iter().map(Match::swapped).collect(),
+            pairs: self.pairs.iter().map(Pair::swapped).collect(),
+            ..self
+        }
+    }
 }
 
 impl Contest {
-    /// Collects candidates around a rough model and the pairs that support it.
+    /// Collects candidates around a rough model and the pairs that support it, by aligning patches.
     /// There are none to collect without such pairs.
     pub fn new(views: Views<'_>, model: Model, inliers: &[Pair]) -> Option<Self> {
-        let mut all = match model.plane() {
+        let candidates = match model.plane() {
             Some(map) => plane::candidates(views, model, map, inliers),
             None => scene::candidates(views, model, inliers),
+        };
+        Self::among(candidates?, inliers)
+    }
+
+    /// As [`Self::new`], by correlating edges. That is less precise, but works under any light.
+    pub fn by_edges(views: Views<'_>, model: Model, inliers: &[Pair]) -> Option<Self> {
+        let reach = GUIDED * median(inliers.iter().map(|pair| pair.reach / pair.b_from_a.scale()))?;
+        let mut candidates = match model.plane() {
+            Some(map) => edges::candidates(views, model, &VisiblePlane::new(*map, inliers[0].a), inliers),
+            None => edges::candidates(views, model, &LocalPlanes::new(inliers.to_vec(), reach), inliers),
         }?;
+        candidates.fitted = candidates.fitted.refit(candidates.found.iter().flatten(), inliers, 2);
+        Self::among(candidates, &[])
+    }
+
+    fn among(mut all: Candidates, inliers: &[Pair]) -> Option<Self> {
         all.fitted =
             all.fitted.refit(all.found.iter().flatten().step_by(all.found.len() / SAMPLE + 1), inliers, 2);
         let of_row = |row: usize| {
@@ -91,9 +104,17 @@ impl Contest {
         &self.graph
     }
 
+    /// Every candidate's points in A and in B, with the signs that its cost weighs. The weights are fitted on these.
+    pub fn signs(&self) -> impl Iterator<Item = ([Point; 2], Signs)> {
+        self.candidates.found.iter().enumerate().flat_map(move |(row, found)| {
+            found.iter().map(move |one| ([one.a, one.b], cost::signs(&self.candidates, row, one)))
+        })
+    }
+
     /// The matches that a solver's curve for [`Self::graph`] gives, and the model refitted on them.
     pub fn decide(&self, curve: &Curve) -> Refined {
-        let (edges, Candidates { anchors, found, fitted }) = (self.graph.edges(), &self.candidates);
+        let (edges, Candidates { anchors, found, fitted, measurement }) =
+            (self.graph.edges(), &self.candidates);
         let mut chosen = curve.matching(by_limit(curve.increments(), UNMATCHED));
         // Only a curve of another graph has other edges.
         chosen.retain(|&edge| edge < edges.len());
@@ -102,53 +123,19 @@ impl Contest {
             let Aligned { a, b, b_from_a, .. } = *candidate(edge);
             Match { a, b, confidence: (1.0 + edges[*edge].cost.exp()).recip(), b_from_a }
         };
-        let (model, (matches, (landmarks, evidence))) = rayon::join(
-            || fitted.refit(chosen.iter().map(candidate), &[], 2).model,
+        let (fitted, matches) = rayon::join(
+            || fitted.refit(chosen.iter().map(candidate), &[], 2),
             || {
                 let mut ranked: Vec<(f64, usize)> =
                     chosen.iter().map(|&edge| (edges[edge].cost, edge)).collect();
                 ranked.sort_by(|one, other| one.0.total_cmp(&other.0));
-                (
-                    ranked.iter().map(|(_, edge)| to_match(edge)).collect(),
-                    evidence(chosen.iter().map(candidate), &fitted.model, &anchors.points),
-                )
+                ranked.iter().map(|(_, edge)| to_match(edge)).collect()
             },
         );
-        Refined {
-            model,
-            matches,
-            missed: anchors.points.len().saturating_sub(chosen.len()),
-            landmarks,
-            evidence,
-        }
+        let missed = anchors.points.len().saturating_sub(chosen.len());
+        let pairs = fitted.sample(chosen.iter().map(candidate));
+        Refined { model: fitted.model, matches, missed, pairs, measurement: *measurement }
     }
-}
-
-/// Counts in cells as large as a patch, since patches that overlap are not independent.
-fn evidence<'a>(
-    found: impl Iterator<Item = &'a Aligned> + Clone,
-    model: &Model,
-    anchors: &[Point],
-) -> (usize, f64) {
-    let Some(step) = median(found.clone().map(|one| one.step / one.b_from_a.scale())) else {
-        return (0, 0.0);
-    };
-    let per_pixel = (CORE as f64 * step).recip();
-    let cells = |points: &mut dyn Iterator<Item = Point>| {
-        let mut cells: Vec<u64> =
-            points.map(|a| ((a.y * per_pixel) as u64) << 32 | (a.x * per_pixel) as u64).collect();
-        cells.sort_unstable();
-        cells.dedup();
-        cells.len()
-    };
-    let corners = found.filter(|one| one.unexplained < CONVINCING && one.is_corner());
-    let landmarks = cells(&mut corners.clone().map(|one| one.a));
-    // The windows of two different façades can be laid over each other, but only roughly.
-    let hits =
-        cells(&mut corners.filter(|one| model.residual(one.a, one.b) < CLOSE * one.step).map(|one| one.a));
-    // Far from the fitted keypoints, a wrong model finds nothing however many anchors there are.
-    let tries = cells(&mut anchors.iter().copied()).min(MOST_TRIES.max(2 * hits));
-    (landmarks, surprise(hits.saturating_sub(FITTED_CELLS), tries, CHANCE))
 }
 
 /// Numbers the places in B: a candidate joins an earlier one that it nearly touches.

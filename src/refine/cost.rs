@@ -1,30 +1,33 @@
 //! What a candidate costs: the negative log-odds that it is right.
 
 use super::align::Aligned;
-use super::contest::Candidates;
+use super::fit::Candidates;
+use crate::geometry::neighbours;
+use crate::types::Measurement;
 
 /// A weight for each sign for or against a candidate, in the order of [`signs`].
-type Signs = [f64; 7];
+pub type Signs = [f64; 7];
 
-/// Set by logistic regression on pairs with known truth; docs/accuracy.md shows the calibration.
-const ON_A_PLANE: Signs = [-3.2, 0.64, 0.4, 0.4, 2.0, -3.2, 1.6];
+/// As `examples/calibrate` fits them, by logistic regression on rendered pairs.
+const ON_A_PLANE: Signs = [-5.06, 0.57, 0.01, 0.19, 2.12, -0.92, 2.91];
 /// In a scene, a patch that matches better as a whole than in its middle lies across a depth edge.
-const IN_A_SCENE: Signs = [-2.7, 0.17, -0.35, 0.75, 1.6, -1.2, 2.9];
+const IN_A_SCENE: Signs = [-2.84, 0.47, -0.27, 0.28, 1.76, -2.53, 3.01];
+
+const BY_EDGES: Signs = [-6.37, 0.71, 2.94, 0.24, 2.05, -2.15, 2.25];
 
 /// Neighbours testify if their patches explain this much of each other.
 const WITNESS: f64 = 0.3;
 
 /// A constant; the squared residual over its variance; the logarithms of what is unexplained in the patch,
 /// of the same in its middle, and of its vagueness; and the shares of neighbours that agree and disagree.
-fn signs(candidates: &Candidates, anchor: usize, aligned: &Aligned) -> Signs {
-    let Candidates { anchors, found, fitted } = candidates;
+pub(super) fn signs(candidates: &Candidates, anchor: usize, aligned: &Aligned) -> Signs {
+    let Candidates { anchors, found, fitted, measurement } = candidates;
     let (mut neighbours, mut agreeing, mut disagreeing) = (0.0, 0.0, 0.0);
     for other in anchors.around(anchor) {
         let step = aligned.b_from_a * (anchors.points[other] - aligned.a);
-        let tolerance = (aligned.step + 0.1 * step.length()).powi(2);
-        let witnesses = || found[other].iter().filter(|other| other.unexplained < WITNESS);
-        let agrees =
-            |other: &Aligned| (other.b - aligned.b - step).dot(other.b - aligned.b - step) < tolerance;
+        let is_witness = |other: &&Aligned| *measurement == Measurement::Edges || other.unexplained < WITNESS;
+        let witnesses = || found[other].iter().filter(is_witness);
+        let agrees = |other: &Aligned| neighbours::agrees(step, other.b - aligned.b, aligned.step);
         neighbours += 1.0;
         agreeing += f64::from(witnesses().any(agrees));
         disagreeing += f64::from(!witnesses().all(agrees));
@@ -43,6 +46,10 @@ fn signs(candidates: &Candidates, anchor: usize, aligned: &Aligned) -> Signs {
 }
 
 pub(super) fn cost(candidates: &Candidates, anchor: usize, aligned: &Aligned) -> f64 {
-    let weights = if candidates.fitted.model.plane().is_some() { ON_A_PLANE } else { IN_A_SCENE };
+    let weights = match (candidates.measurement, candidates.fitted.model.plane()) {
+        (Measurement::Edges, _) => BY_EDGES,
+        (_, Some(_)) => ON_A_PLANE,
+        (_, None) => IN_A_SCENE,
+    };
     weights.iter().zip(signs(candidates, anchor, aligned)).map(|(weight, sign)| weight * sign).sum()
 }

@@ -1,8 +1,9 @@
-//! Refits a model on aligned patches.
+//! The candidates of round 2, and the model that is refitted on them.
 
 use super::align::Aligned;
+use super::anchors::Anchors;
 use crate::geometry::{Model, Pair};
-use crate::types::median;
+use crate::types::{Measurement, median};
 
 /// Lenses and uneven surfaces move points off any model by at most about this many samples.
 const LOOSEST: f64 = 0.6;
@@ -11,6 +12,8 @@ const TIGHTEST: f64 = 0.02;
 
 /// This many pairs of keypoints are enough to hold a model.
 const ANCHORING: usize = 200;
+/// This many matches tell how firm a model is.
+const SAMPLE: usize = 300;
 
 /// A model, and how far true matches stray from it beyond their own uncertainty.
 #[derive(Clone, Copy, Debug)]
@@ -20,10 +23,24 @@ pub(super) struct Fitted {
     pub slack: f64,
 }
 
+/// The places in B where each anchor's patch came to rest.
+pub(super) struct Candidates {
+    pub anchors: Anchors,
+    pub found: Vec<Vec<Aligned>>,
+    pub fitted: Fitted,
+    pub measurement: Measurement,
+}
+
 impl Fitted {
     /// A model from keypoints, which may be a pixel or two off.
     pub fn rough(model: Model) -> Self {
         Self { model, slack: 1.0 }
+    }
+
+    /// Some of the patches as pairs, with the uncertainty that the model was fitted under.
+    pub fn sample<'a>(&self, found: impl ExactSizeIterator<Item = &'a Aligned>) -> Vec<Pair> {
+        let stride = found.len() / SAMPLE + 1;
+        found.step_by(stride).map(|aligned| aligned.pair(self.slack)).collect()
     }
 
     /// Fits the model and its slack in turn. `anchoring` pairs hold it where no patch does.

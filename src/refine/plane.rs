@@ -2,17 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::Views;
 use super::align::Aligned;
 use super::anchors::Anchors;
 use super::basis::SHIFT;
-use super::contest::Candidates;
-use super::fit::Fitted;
+use super::fit::{Candidates, Fitted};
+use super::views::Views;
 use crate::geometry::{Homography, Model, Pair};
-use crate::types::{Point, median};
+use crate::types::{Measurement, Point, median};
 
 /// The shared area is cut into about this many cells, with an anchor in each.
-const CELLS: f64 = 4200.0;
+const CELLS: f64 = 4500.0;
 /// The side of the smallest cell, in samples. Closer patches would repeat each other.
 const SMALLEST_CELL: f64 = 5.0;
 /// The number of anchors that sharpen the model before all are tried.
@@ -80,7 +79,7 @@ pub(super) fn candidates(
         .with_max_len(128)
         .map(|a| search(a).map_or_else(Vec::new, |found| vec![found]))
         .collect();
-    Some(Candidates { anchors, found, fitted })
+    Some(Candidates { anchors, found, fitted, measurement: Measurement::Patches })
 }
 
 fn at_prediction(views: Views<'_>, fitted: &Fitted, a: Point, coarseness: usize) -> Option<Aligned> {

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::align::{Aligned, align};
 use super::basis::SHIFT;
+use super::contest::Refined;
 use super::fit::Fitted;
-use super::{Refined, View, Views};
+use super::views::{View, Views};
 use crate::features::patch::SIDE;
 use crate::features::pyramid::{Level, Region};
 use crate::types::{Linear, Match, Point};
@@ -15,25 +16,24 @@ const COARSE: f64 = 2.5;
 /// Where the originals leave more unexplained, they hold more noise than detail.
 const UNEXPLAINED: f64 = 0.15;
 
-impl Refined {
-    /// Aligns each match again on the original pixels, if the working images are much smaller.
-    pub fn polish(&mut self, views: Views<'_>) {
-        let [pixel_a, pixel_b] = views.pixels();
-        if pixel_a.min(pixel_b) < COARSE {
-            return;
-        }
-        let polish = |one: &mut Match| {
-            let aligned = on_originals(views, one)?;
-            (aligned.unexplained < UNEXPLAINED && aligned.b.distance(one.b) < pixel_b).then_some(())?;
-            one.b = aligned.b;
-            Some(aligned)
-        };
-        let polished: Vec<Aligned> =
-            self.matches.par_iter_mut().with_min_len(64).filter_map(polish).collect();
-        if 2 * polished.len() > self.matches.len() {
-            self.model = Fitted::rough(self.model).refit(polished.iter(), &[], 3).model;
-        }
+/// Aligns each match again on the original pixels, if the working images are much smaller.
+pub(super) fn polish(views: Views<'_>, mut refined: Refined) -> Refined {
+    let [pixel_a, pixel_b] = views.pixels();
+    if pixel_a.min(pixel_b) < COARSE {
+        return refined;
     }
+    let polish = |one: &mut Match| {
+        let aligned = on_originals(views, one)?;
+        (aligned.unexplained < UNEXPLAINED && aligned.b.distance(one.b) < pixel_b).then_some(())?;
+        one.b = aligned.b;
+        Some(aligned)
+    };
+    let polished: Vec<Aligned> = refined.matches.par_iter_mut().with_min_len(64).filter_map(polish).collect();
+    if 2 * polished.len() > refined.matches.len() {
+        let fitted = Fitted::rough(refined.model).refit(polished.iter(), &[], 3);
+        (refined.model, refined.pairs) = (fitted.model, fitted.sample(polished.iter()));
+    }
+    refined
 }
 
 fn on_originals(views: Views<'_>, one: &Match) -> Option<Aligned> {

@@ -2,26 +2,24 @@
 
 use rayon::prelude::*;
 
-use super::Views;
 use super::align::Aligned;
 use super::anchors::Anchors;
 use super::basis::SHAPE;
-use super::contest::Candidates;
-use super::fit::Fitted;
-use super::views::SHAPES;
+use super::fit::{Candidates, Fitted};
+use super::views::{SHAPES, Views};
 use crate::candidates::PointTree;
-use crate::geometry::{Fit, Model, ModelKind, Pair, Search};
-use crate::types::{Linear, Point, median};
+use crate::geometry::{Fit, Model, ModelKind, Pair, Search, neighbours};
+use crate::types::{Linear, Measurement, Point, median};
 
 /// The shared area is cut into about this many cells, with an anchor in each.
-const CELLS: f64 = 3000.0;
+const CELLS: f64 = 3600.0;
 /// The least and the greatest side of a cell, in samples. A patch predicts no further than its width.
-const CELL: [f64; 2] = [7.0, 15.0];
+const CELL: [f64; 2] = [7.0, 14.0];
 const MOST_SEEDS: usize = 300;
 const MOST_WAVES: usize = 24;
 const MOST_TRIES: usize = 4;
 /// Only patches that explain this much of each other predict others.
-const TRUSTED: f64 = 0.25;
+const TRUSTED: f64 = 0.3;
 /// Starts that are closer than this many samples end in the same place.
 const SAME_START: f64 = 1.5;
 /// Seeds guide the anchors within this many samples.
@@ -40,12 +38,10 @@ struct Attempts {
 impl Attempts {
     /// Whether a guide's prediction is not worth a try.
     fn is_settled(&self, predicted: Point, guide: &Aligned) -> bool {
-        let tolerance = 2.0 * guide.step + 0.15 * guide.b.distance(predicted);
+        let agrees =
+            |found: &Aligned| neighbours::agrees(predicted - guide.b, found.b - guide.b, 2.5 * guide.step);
         self.starts.len() >= MOST_TRIES
-            || self
-                .found
-                .iter()
-                .any(|found| found.unexplained < TRUSTED && found.b.distance(predicted) < tolerance)
+            || self.found.iter().any(|found| found.unexplained < TRUSTED && agrees(found))
     }
 }
 
@@ -88,7 +84,7 @@ pub(super) fn candidates(views: Views<'_>, model: Model, inliers: &[Pair]) -> Op
         fresh = growth.wave(&anchors, &mut attempts, &fresh);
     }
     let found = attempts.into_iter().map(|attempts| attempts.found).collect();
-    Some(Candidates { anchors, found, fitted: growth.fitted })
+    Some(Candidates { anchors, found, fitted: growth.fitted, measurement: Measurement::Patches })
 }
 
 /// The inliers that align, and the model that they give.
@@ -194,13 +190,10 @@ impl Growth<'_> {
     /// The nearest position and local map that the epipolar geometry allows.
     fn onto_line(&self, a: Point, b: Point, b_from_a: Linear) -> (Point, Linear) {
         let Model::Fundamental(geometry) = &self.fitted.model else { return (b, b_from_a) };
-        let ([p, q, r], [s, t, _]) = (geometry.line_in_b(a), geometry.line_in_a(b));
+        let ([p, q, _], [s, t, _]) = (geometry.line_in_b(a), geometry.line_in_a(b));
         let normal = Point::new(p, q);
         let back = normal * -normal.dot(normal).recip();
         let excess = b_from_a.transposed() * normal + Point::new(s, t);
-        (
-            b + back * (normal.dot(b) + r),
-            b_from_a + Linear { x_axis: back * excess.x, y_axis: back * excess.y },
-        )
+        (geometry.onto_line(a, b), b_from_a + Linear { x_axis: back * excess.x, y_axis: back * excess.y })
     }
 }

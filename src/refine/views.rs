@@ -14,7 +14,7 @@ const MARGIN: f64 = 4.0;
 /// The number of shapes from which a doubtful pair of keypoints is aligned.
 pub(super) const SHAPES: usize = 5;
 /// The patches of a pair of keypoints must leave less than this unexplained.
-const SEED: f64 = 0.3;
+const SEED: f64 = 0.35;
 /// From this squeeze on, B is sampled along the squeeze's own axes.
 const STEEP: f64 = 2.2;
 
@@ -35,7 +35,7 @@ impl View<'_> {
     }
 
     /// Whether the middle of a patch is on the pyramid, and not masked.
-    pub(super) fn shows(&self, centre: Point, steps: Linear) -> bool {
+    pub(crate) fn shows(&self, centre: Point, steps: Linear) -> bool {
         let (base, across, down) = (&self.pyramid.levels()[0], steps.x_axis * MARGIN, steps.y_axis * MARGIN);
         [centre + across, centre - across, centre + down, centre - down].into_iter().all(|point| {
             base.plane.holds(base.from_original.apply(point), 0.0) && self.photo.is_visible(point)
@@ -133,6 +133,11 @@ impl Views<'_> {
             }
         }
         Some(best)
+    }
+
+    /// The pair with its position and local map as the patches align, if they do.
+    pub(crate) fn aligned(&self, pair: &Pair) -> Option<Pair> {
+        self.seed(pair, 3).map(|found| Pair { b: found.b, b_from_a: found.b_from_a, ..*pair })
     }
 
     /// Whether either end of a pair has a good partner on the plane, as a repeated window has.

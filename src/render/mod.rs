@@ -20,7 +20,6 @@ mod clip;
 mod layout;
 mod options;
 mod palette;
-mod parallax;
 mod raster;
 mod registered;
 mod resample;
@@ -31,13 +30,13 @@ mod vector;
 mod views;
 
 pub use options::{Colouring, Format, Options, View};
-pub use parallax::{Parallax, parallax};
 pub use registered::{WarpFormat, warp};
 pub use views::Overlay;
 
 use crate::geometry::ModelKind;
 use crate::photo::Photo;
-use crate::pipeline::Outcome;
+pub use crate::pipeline::Parallax;
+use crate::pipeline::{Outcome, Warning};
 use crate::types::Size;
 
 /// A photo as a picture shows it.
@@ -105,4 +104,12 @@ pub fn draw(
 ) -> Result<Vec<u8>, RenderError> {
     options.validate()?;
     views::scene(subjects, outcome, view, options)?.encode(options.format)
+}
+
+/// The parallax, if the outcome's model is a plane that misplaces much of the scene.
+pub fn parallax(outcome: &Outcome) -> Option<Parallax> {
+    outcome.warnings().iter().find_map(|warning| match warning {
+        Warning::Parallax(parallax) => Some(*parallax),
+        _ => None,
+    })
 }

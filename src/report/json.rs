@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Homography, Model};
-use crate::pipeline::{Found, Outcome, Reason, Step, Verdict};
-use crate::types::{Linear, Point, Size};
+use crate::pipeline::{ExpectedError, Found, MainPlane, Outcome, Reason, Rival, Step, Verdict, Warning};
+use crate::types::{Linear, Measurement, Point, Size};
 
 /// The version of the report's layout.
 const FORMAT: u32 = 1;
@@ -20,13 +20,18 @@ pub struct Report {
     pub matched: bool,
     /// Why they do not.
     pub reason: Option<Reason>,
+    /// The models that fit, if the reason is that several do.
+    #[serde(default)]
+    pub rivals: Vec<Rival>,
     /// The two photos.
     pub images: Both<Image>,
     /// The relation between them.
     pub model: Option<Model>,
+    /// The largest plane, if the model is not one.
+    pub plane: Option<MainPlane>,
     /// Where a plane puts A in B.
     pub placement: Option<Placement>,
-    /// −log₁₀ of the number of times that chance would give this much support.
+    /// −log₁₀ of the probability that chance would confirm the match so well.
     pub evidence: Option<f64>,
     /// The step that found the match.
     pub step: Option<Step>,
@@ -34,10 +39,15 @@ pub struct Report {
     pub mirrored: bool,
     /// The median distance of the matches from the model, in pixels.
     pub residual: Option<f64>,
+    /// How far off the model may be, in pixels.
+    pub expected_error: Option<ExpectedError>,
     /// The share of each photo that has matches nearby.
     pub coverage: Option<Both<f64>>,
     /// The share of each photo that the other shows too.
     pub overlap: Option<Both<f64>>,
+    /// What to beware of.
+    #[serde(default)]
+    pub warnings: Vec<ReportedWarning>,
     /// What each stage kept.
     pub counts: Counts,
     /// Milliseconds by stage, on request.
@@ -91,6 +101,8 @@ pub struct Counts {
     pub tentative: usize,
     /// Those of them that fit the model.
     pub verified: usize,
+    /// The keypoints that confirm the winning plane, by guided matching.
+    pub confirming: Option<usize>,
     /// The final matches.
     pub matches: usize,
 }
@@ -106,6 +118,24 @@ pub struct ReportedMatch {
     pub confidence: f64,
     /// Its distance from the model, in pixels.
     pub residual: Option<f64>,
+    /// How its position was measured.
+    pub measured: Option<Measurement>,
+}
+
+/// A warning, with the words that the terminal shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReportedWarning {
+    /// Its code and figures.
+    #[serde(flatten)]
+    pub warning: Warning,
+    /// The same in words.
+    pub message: String,
+}
+
+impl From<Warning> for ReportedWarning {
+    fn from(warning: Warning) -> Self {
+        Self { warning, message: warning.to_string() }
+    }
 }
 
 fn rounded(value: f64) -> f64 {
@@ -148,27 +178,42 @@ impl Report {
             b: point(one.b),
             confidence: rounded(one.confidence),
             residual: model.map(|model| rounded(model.residual(one.a, one.b))),
+            measured: found.map(|found| found.measurement),
         });
         Self {
             format: FORMAT,
             matched: found.is_some(),
             reason,
+            rivals: outcome
+                .rivals
+                .iter()
+                .map(|&rival| Rival { evidence: rounded(rival.evidence), ..rival })
+                .collect(),
             images: Both { a: image(path_a, outcome.size_a), b: image(path_b, outcome.size_b) },
             model,
+            plane: found
+                .and_then(|found| found.plane)
+                .map(|plane| MainPlane { share: rounded(plane.share), ..plane }),
             placement: found
                 .and_then(|found| Some(Placement::of(found.model?.plane()?, found, outcome.size_a))),
             evidence: found.map(|found| rounded(found.evidence)),
             step: found.map(|found| found.step),
             mirrored: found.is_some_and(|found| found.mirrored),
             residual: found.and_then(|found| found.residual).map(rounded),
+            expected_error: found.and_then(|found| found.expected_error).map(|error| ExpectedError {
+                at_matches: rounded(error.at_matches),
+                at_edge: rounded(error.at_edge),
+            }),
             coverage: found.map(|found| both(found.coverage)),
             overlap: found.map(|found| both(found.overlap)),
+            warnings: outcome.warnings().iter().map(|&warning| warning.into()).collect(),
             counts: Counts {
                 keypoints: Both { a: round.keypoints_a.len(), b: round.keypoints_b.len() },
                 by_increments: round.count_by_increments,
                 by_order: round.count_by_order,
                 tentative: round.matches.len(),
                 verified: round.matches.iter().filter(|one| !one.rejected).count(),
+                confirming: found.map(|found| found.confirming),
                 matches: outcome.matches().len(),
             },
             timings: None,

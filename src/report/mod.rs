@@ -3,5 +3,5 @@
 mod json;
 mod summary;
 
-pub use json::{Both, Counts, Image, Placement, Report, ReportedMatch};
+pub use json::{Both, Counts, Image, Placement, Report, ReportedMatch, ReportedWarning};
 pub use summary::Summary;

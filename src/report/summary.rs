@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Placement;
-use crate::pipeline::{Outcome, Step, Verdict};
+use crate::pipeline::{ExpectedError, Outcome, Step, Verdict};
 
 /// Displays an outcome in a few lines.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,15 @@ impl fmt::Display for Summary<'_> {
             let Placement { scale, rotation, .. } = Placement::of(map, found, self.0.size_a);
             let direction = if rotation <= -0.05 { "anticlockwise" } else { "clockwise" };
             writeln!(f, "B shows A at {scale:.2} times the size, turned {:.1}° {direction}", rotation.abs())?;
+        }
+        if let Some(plane) = found.plane {
+            writeln!(f, "Its largest plane holds {:.0}% of the points", 100.0 * plane.share)?;
+        }
+        if let Some(ExpectedError { at_matches, at_edge }) = found.expected_error {
+            writeln!(
+                f,
+                "Expected error of the model: {at_matches:.2} px at the points, {at_edge:.2} px at the far edge"
+            )?;
         }
         if found.mirrored {
             writeln!(f, "B is a mirror image of A")?;

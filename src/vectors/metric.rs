@@ -3,6 +3,7 @@
 use super::Cost;
 use super::space::Space;
 use crate::flow::{Edge, LocalNoise};
+use crate::types::median;
 
 /// Squared distances below this share of the median one among neighbours count as duplicates.
 const FLOOR: f64 = 1e-12;
@@ -29,9 +30,8 @@ impl Metric {
 
     /// `neighbours` joins each vector to its nearest, at their squared distances.
     pub fn new(cost: &Cost, space: &Space, neighbours: &[Edge]) -> Self {
-        let mut positive: Vec<f64> =
-            neighbours.iter().map(|edge| edge.cost).filter(|&cost| cost > 0.0).collect();
-        let floor = (FLOOR * super::space::median(&mut positive).unwrap_or(1.0)).max(LEAST_FLOOR);
+        let positive = neighbours.iter().map(|edge| edge.cost).filter(|&cost| cost > 0.0);
+        let floor = (FLOOR * median(positive).unwrap_or(1.0)).max(LEAST_FLOOR);
         let kind = match cost {
             Cost::Squared => Kind::Squared,
             Cost::Log => Kind::Log,

@@ -12,6 +12,7 @@ use super::options::{MAX_VALUE, VectorsError};
 use super::products::{self, LANES, Lanes, TILE_COLUMNS, TILE_ROWS, Tile};
 use crate::simd::level;
 use crate::types::Side;
+use crate::types::median;
 
 /// The length of a rounded vector. Its values fit 16 bits, and its products 32.
 const LENGTH: f64 = 32_000.0;
@@ -96,10 +97,6 @@ impl<'a> Space<'a> {
     }
 }
 
-pub(super) fn median(values: &mut [f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1)
-}
-
 /// A point amid the vectors. Any would give the same distances, but a near one gives closer estimates.
 fn centre<T: Copy + Into<f64> + Sync>(sets: [&[T]; 2], dimension: usize) -> Vec<f64> {
     let spread =
@@ -107,7 +104,7 @@ fn centre<T: Copy + Into<f64> + Sync>(sets: [&[T]; 2], dimension: usize) -> Vec<
     let sample: Vec<&[T]> = sets.into_iter().flat_map(spread).collect();
     let middle = |axis: usize| {
         let values = sample.iter().map(|vector| vector[axis].into());
-        median(&mut values.filter(|value| value.abs() <= MAX_VALUE).collect::<Vec<f64>>()).unwrap_or(0.0)
+        median(values.filter(|value: &f64| value.abs() <= MAX_VALUE)).unwrap_or(0.0)
     };
     (0..dimension).into_par_iter().with_min_len(256).map(middle).collect()
 }

@@ -6,6 +6,7 @@ use tiepoint::pipeline::{Count, ModelChoice, Reason};
 use tiepoint::types::{Linear, Point, Size};
 use tiepoint::{Options, Outcome, match_photos};
 
+use crate::runs::*;
 use crate::scenes::*;
 
 fn with_model(model: ModelChoice, a: &GrayImage, b: &GrayImage) -> Outcome {

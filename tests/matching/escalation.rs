@@ -4,6 +4,7 @@ use image::imageops;
 use tiepoint::pipeline::{Effort, Step};
 use tiepoint::types::{Linear, Size};
 
+use crate::runs::*;
 use crate::scenes::*;
 
 #[test]

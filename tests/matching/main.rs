@@ -5,5 +5,6 @@ mod accuracy;
 mod command;
 mod escalation;
 mod robustness;
+mod runs;
 mod scenes;
 mod verdicts;

@@ -6,6 +6,7 @@ use tiepoint::candidates::Candidates;
 use tiepoint::pipeline::{Effort, ModelChoice, Prepared, match_prepared};
 use tiepoint::{Options, Outcome, Photo, match_photos};
 
+use crate::runs::*;
 use crate::scenes::*;
 
 #[test]

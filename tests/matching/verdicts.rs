@@ -7,6 +7,7 @@ use tiepoint::pipeline::{Effort, ModelChoice, Reason};
 use tiepoint::types::{Linear, Point, Size};
 use tiepoint::{Options, match_photos};
 
+use crate::runs::*;
 use crate::scenes::*;
 
 /// Stamps a line of lettering on the bottom right, and a frame around the edge.

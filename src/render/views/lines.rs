@@ -1,6 +1,6 @@
 //! The default view: both photos, with lines between matches.
 
-use crate::geometry::Model;
+use crate::geometry::{Homography, Model};
 use crate::render::caption::Key;
 use crate::render::layout::Pair;
 use crate::render::palette::{BACKGROUND, BLUE, Colour, ORANGE, Palette, WHITE};
@@ -26,6 +26,8 @@ pub struct Overlay<'a> {
     pub caption: &'a str,
     /// A plane's shared area is outlined, and colouring by residual needs a model.
     pub model: Option<&'a Model>,
+    /// The largest plane of a 3-D scene. The matches on it are outlined.
+    pub plane: Option<&'a Homography>,
     /// Whether each match is right. Right ones are then solid blue and end in dots, and wrong ones
     /// are dashed orange and end in crosses. Each kind gets its share of the lines.
     pub right: Option<&'a [bool]>,
@@ -34,7 +36,7 @@ pub struct Overlay<'a> {
 impl<'a> Overlay<'a> {
     /// An overlay without a model or a truth.
     pub fn new(subjects: [Subject<'a>; 2], matches: &'a [Match], caption: &'a str) -> Self {
-        Self { subjects, matches, caption, model: None, right: None }
+        Self { subjects, matches, caption, model: None, plane: None, right: None }
     }
 
     /// The picture, as the bytes of a file.
@@ -49,6 +51,21 @@ impl<'a> Overlay<'a> {
 
     pub(super) fn palette(&self, options: &Options, stacked: bool) -> Result<Palette, RenderError> {
         Palette::new(options.colouring, self.matches, self.model, self.subjects[0].size, stacked)
+    }
+
+    /// The corners, in A and in B, of the convex hull of the matches on the largest plane.
+    fn main_plane(&self) -> Option<Vec<[Point; 2]>> {
+        let (plane, visible) = (self.plane?, self.subjects[1].size.visible_miss());
+        let on_it = self.matches.iter().filter(|one| plane.apply(one.a).distance(one.b) <= visible);
+        let pixels =
+            on_it.map(|one| imageproc::point::Point::new(one.a.x.round() as i32, one.a.y.round() as i32));
+        let hull = imageproc::geometry::convex_hull(pixels.collect::<Vec<_>>());
+        Some(
+            hull.iter()
+                .map(|corner| Point::new(corner.x.into(), corner.y.into()))
+                .map(|a| [a, plane.apply(a)])
+                .collect(),
+        )
     }
 
     pub(super) fn scene(&self, rejected: Option<&[Match]>, options: &Options) -> Result<Scene, RenderError> {
@@ -107,6 +124,11 @@ impl<'a> Overlay<'a> {
             let in_b = in_a.iter().map(|&corner| b_from_a.apply(corner)).collect();
             scene.marks.extend(pen.outline(0, in_a).into_iter().chain(pen.outline(1, in_b)));
             legend.push(Key::Solid(WHITE, "shared area".to_owned()));
+        }
+        if let Some(corners) = self.main_plane().filter(|corners| corners.len() > 2) {
+            let [in_a, in_b] = [0, 1].map(|side| corners.iter().map(|corner| corner[side]).collect());
+            scene.marks.extend(pen.outline(0, in_a).into_iter().chain(pen.outline(1, in_b)));
+            legend.push(Key::Solid(WHITE, "largest plane".to_owned()));
         }
         Ok(scene.captioned(self.caption, self.subjects, legend))
     }

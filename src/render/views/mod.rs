@@ -22,7 +22,8 @@ pub(super) fn scene(
     options: &Options,
 ) -> Result<Scene, RenderError> {
     let (headline, model) = (caption::headline(outcome), outcome.model());
-    let overlay = Overlay { model, ..Overlay::new(subjects, outcome.matches(), &headline) };
+    let plane = outcome.found().and_then(|found| found.plane.as_ref()).map(|plane| &plane.matrix);
+    let overlay = Overlay { model, plane, ..Overlay::new(subjects, outcome.matches(), &headline) };
     let refusal = RenderError::ViewNeedsModel { view, model: model.map(Model::kind) };
     match view {
         View::Keypoints => Ok(keypoints::scene(&overlay, outcome, options)),
