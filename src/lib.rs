@@ -20,8 +20,9 @@
 //! | [`features`] | Keypoints, patches and descriptors |
 //! | [`candidates`] | Near descriptors and near points |
 //! | [`flow`], [`count`] | The best matching of every size, and how many matches are right |
-//! | [`geometry`] | Models, and the test against chance |
-//! | [`refine`] | Round 2: prediction and patch alignment |
+//! | [`geometry`] | Models and RANSAC |
+//! | [`refine`] | Lucas–Kanade alignment, edge correlation, and round 2 |
+//! | [`verify`] | The scoring of hypotheses, and the choice among them |
 //! | [`pipeline`], [`vectors`] | The stages in order, for photos and for any vectors |
 //! | [`report`], [`render`], [`eval`], [`batch`], [`export`], [`simulate`] | What is done with a result |
 
@@ -48,7 +49,7 @@ pub mod simulate;
 mod stopwatch;
 pub mod types;
 pub mod vectors;
-mod verify;
+pub mod verify;
 
 pub use photo::Photo;
 pub use pipeline::{Options, Outcome, Verdict, match_files, match_photos};

@@ -5,11 +5,15 @@ use std::collections::HashSet;
 use nalgebra::Matrix3;
 use tiepoint::flow::{self, Graph};
 use tiepoint::geometry::{Fit, Homography, Model, ModelKind, Pair, Rows, Search};
-use tiepoint::pipeline::{Options, Prepared, RoundOne, match_prepared};
+use tiepoint::pipeline::{Count, Options, Prepared, RoundOne, match_prepared};
 use tiepoint::refine::{Contest, Refined, Views};
 use tiepoint::types::{Match, Point};
+use tiepoint::verify::guided_matches;
 
 use crate::Stage;
+
+/// The size of round 1's matching when the count is not used.
+const FIXED: usize = 700;
 
 /// How much there is to decide in a graph of round 2.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +35,7 @@ struct Decisions {
 pub fn stages(a: &Prepared, b: &Prepared, round: &RoundOne, options: &Options) -> (Vec<Stage>, [Rivalry; 2]) {
     let views = Views { a: a.view(), b: b.view() };
     let pairs = round.pairs([views.a.pyramid.pixel(), views.b.pyramid.pixel()]);
-    let search = Search::new(&pairs, options.seed);
+    let search = Search::new(&pairs, options.seed).expecting(round.count());
     let inliers = |fit: &Fit| -> Vec<Pair> { fit.inliers.iter().map(|&index| pairs[index]).collect() };
     let decide =
         |fit: &Fit| Contest::new(views, fit.model, &inliers(fit)).map(|contest| Decisions::new(&contest));
@@ -52,9 +56,24 @@ pub fn stages(a: &Prepared, b: &Prepared, round: &RoundOne, options: &Options) -
     };
     let verified = plane.iter().flat_map(inliers).map(|pair| [pair.a, pair.b]).collect();
     let outcome = match_prepared(a, b, options);
+    // What the count adds: the same search on a matching of one size for every pair, with the largest budget.
+    let fixed =
+        RoundOne::new(a.features(), b.features(), &Options { count: Count::Exactly(FIXED), ..*options });
+    let fixed = fixed.pairs(views.pixels());
+    let without_count = Search::new(&fixed, options.seed).fit(ModelKind::Homography);
+    let in_fixed =
+        without_count.iter().flat_map(|fit| &fit.inliers).map(|&index| [fixed[index].a, fixed[index].b]);
+    let [by_tree, by_tree_greedily] = [flow::solve, flow::greedy].map(|solver| {
+        map.map_or_else(Vec::new, |map| {
+            guided_matches([a.features(), b.features()], views.pixels(), map, solver)
+        })
+    });
     let stages = vec![
         Stage::fitted("Round 1, as geometry gets it", pairs.iter().map(|pair| [pair.a, pair.b]).collect()),
-        stage("Geometry", verified, plane.as_ref().map(|fit| &fit.model)),
+        stage("RANSAC, without the count", in_fixed.collect(), without_count.as_ref().map(|fit| &fit.model)),
+        stage("RANSAC, sized by the count", verified, plane.as_ref().map(|fit| &fit.model)),
+        Stage::fitted("Guided by the k-d tree, greedy", by_tree_greedily),
+        Stage::fitted("Guided by the k-d tree, flow", by_tree),
         Stage::fitted("Round 2, greedy", by_greedy(&on_plane)),
         Stage::fitted("Round 2, flow", by_flow(&on_plane)),
         stage("Refinement", by_flow(&on_plane), on_plane.as_ref().map(|one| &one.flow.model)),

@@ -5,6 +5,7 @@
 
 use crate::candidates::PointTree;
 use crate::features::Features;
+use crate::flow;
 use crate::geometry::{LocalPlanes, Model, Pair, Search};
 use crate::pipeline::Outcome;
 use crate::types::{Linear, Match};
@@ -57,8 +58,15 @@ pub fn keypoint_matches([a, b]: [&Features; 2], pixels: [f64; 2], outcome: &Outc
             })
     };
     let tree = &PointTree::new(b.keypoints().iter().map(|keypoint| keypoint.position));
-    let matcher =
-        GuidedMatcher { features: [a, b], tree, pixels, unlike: UNLIKE, stride: 1, displacement: 0.0 };
+    let matcher = GuidedMatcher {
+        features: [a, b],
+        tree,
+        pixels,
+        unlike: UNLIKE,
+        stride: 1,
+        displacement: 0.0,
+        solver: flow::solve,
+    };
     let places = |[from, to]: [usize; 2]| [a.keypoints()[from].place, b.keypoints()[to].place];
     matcher.run(&guides, &fits).matches.into_iter().map(places).collect()
 }

@@ -68,6 +68,32 @@ fn a_scene_of_several_depths_gives_its_fundamental_matrix_of_rank_two() {
 }
 
 #[test]
+fn the_simplest_plane_has_only_the_terms_that_the_pairs_show() {
+    for (kind, rows) in [
+        (ModelKind::Similarity, [[-0.6, 0.8, 300.0], [0.8, 0.6, -50.0], [0.0, 0.0, 1.0]]),
+        (ModelKind::Affine, [[1.01, 0.0, 10.0], [0.0, 1.0, 90.0], [0.0, 0.0, 1.0]]),
+        (ModelKind::Homography, [[1.0, 0.0, 10.0], [0.0, 1.0, 90.0], [1e-5, 0.0, 1.0]]),
+    ] {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut noise = || Point::new(random.random_range(-0.5..0.5), random.random_range(-0.5..0.5));
+        let pairs: Vec<Pair> = planted(1, |_| rows.into())
+            .iter()
+            .step_by(3)
+            .map(|pair| Pair { b: pair.b + noise(), ..*pair })
+            .collect();
+        assert_eq!(simplest_plane(rows.into(), &pairs).kind(), kind);
+    }
+}
+
+#[test]
+fn a_higher_count_needs_fewer_samples() {
+    let pairs = planted(1, |_| Homography(Matrix3::identity()));
+    let budgets =
+        [0, 400, 600].map(|count| Search::new(&pairs, 0).expecting(count).budget(ModelKind::Homography));
+    assert_eq!(budgets, [1500, 616, 167]);
+}
+
+#[test]
 fn random_pairs_give_no_evidence() {
     for seed in 0..20 {
         let all = planted(seed, |_| Homography(Matrix3::identity()));

@@ -10,6 +10,8 @@ mod proposer;
 mod sampling;
 mod seeds;
 mod stationary;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use copies::Copies;
 pub(crate) use depth::Depth;

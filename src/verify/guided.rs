@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::candidates::PointTree;
 use crate::count::by_limit;
 use crate::features::{DESCRIPTOR_NORM, Features, Keypoint};
-use crate::flow::{self, Edge, Graph};
+use crate::flow::{Curve, Edge, Graph};
 use crate::geometry::{Mapping, Pair, Prediction, TOLERANCE, are_alike};
 use crate::types::Linear;
 
@@ -30,6 +30,7 @@ pub(crate) struct GuidedMatcher<'a> {
     pub stride: usize,
     /// Each prediction is moved aside by this many times the size of its keypoint, to measure chance.
     pub displacement: f64,
+    pub solver: fn(&Graph) -> Curve,
 }
 
 /// The result of guided matching.
@@ -60,7 +61,7 @@ impl GuidedMatcher<'_> {
         let Ok(graph) = Graph::new(a.places(), b.places(), candidates.iter().map(edge).collect()) else {
             return Guided::default();
         };
-        let curve = flow::solve(&graph);
+        let curve = (self.solver)(&graph);
         let chosen = curve.matching(by_limit(curve.increments(), 1.0));
         Guided { tried, matches: chosen.into_iter().map(|edge| candidates[edge].0).collect() }
     }

@@ -2,7 +2,10 @@
 
 use super::guided::{Guided, GuidedMatcher};
 use crate::appearance::Round;
-use crate::geometry::{Mapping, Pair, Prediction, distinct, surprise};
+use crate::candidates::PointTree;
+use crate::features::Features;
+use crate::flow::{self, Curve, Graph};
+use crate::geometry::{Homography, Mapping, Pair, Prediction, VisiblePlane, distinct, surprise};
 use crate::refine::Views;
 use crate::types::{Point, Side};
 
@@ -42,6 +45,7 @@ pub(super) fn confirm(views: Views<'_>, round: &Round, plane: &dyn Mapping, expe
         unlike: UNLIKE,
         stride: 1 + expected / PLENTY,
         displacement: 0.0,
+        solver: flow::solve,
     };
     let run = |displacement| GuidedMatcher { displacement, ..matcher }.run(&Shared(plane, views), &|_| true);
     let (found, by_chance) = rayon::join(|| run(0.0), || run(DISPLACEMENT));
@@ -55,4 +59,20 @@ pub(super) fn confirm(views: Views<'_>, round: &Round, plane: &dyn Mapping, expe
         count: found.matches.len() * matcher.stride,
         evidence: surprise(apart(&found).saturating_sub(FITTED), found.tried, chance),
     }
+}
+
+/// The keypoints that confirm a plane, as the verifier counts them. `pixels` are the sides of the working pixels
+/// of A and B, and `solver` is [`flow::solve`] or [`flow::greedy`].
+pub fn guided_matches(
+    features: [&Features; 2],
+    pixels: [f64; 2],
+    map: &Homography,
+    solver: fn(&Graph) -> Curve,
+) -> Vec<[Point; 2]> {
+    let tree = &PointTree::new(features[1].keypoints().iter().map(|keypoint| keypoint.position));
+    let matcher =
+        GuidedMatcher { features, tree, pixels, unlike: UNLIKE, stride: 1, displacement: 0.0, solver };
+    let seen = features[0].keypoints().first().map(|keypoint| keypoint.position).unwrap_or_default();
+    let matches = matcher.run(&VisiblePlane::new(*map, seen), &|_| true).matches;
+    matches.into_iter().map(|ends| matcher.pair(ends)).map(|pair| [pair.a, pair.b]).collect()
 }

@@ -11,6 +11,7 @@ mod verifier;
 
 pub(crate) use assessment::{Assessment, Confirmed};
 pub(crate) use guided::GuidedMatcher;
+pub use keypoints::guided_matches;
 pub(crate) use layer::Layer;
 pub(crate) use select::{Certainty, ENOUGH, NOTEWORTHY, Selection, Winner, is_distinctive, select};
 pub(crate) use verifier::Verifier;

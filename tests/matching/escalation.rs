@@ -45,11 +45,3 @@ fn a_negative_is_found_by_its_structure() {
     assert_eq!(found(&outcome).step, Step::Structure);
     assert!(error(&outcome, &truth) < 1.0);
 }
-
-#[test]
-fn a_mirror_image_is_found_at_thorough_and_said_so() {
-    let a = leaves(400, 300, 3);
-    let outcome = run_at(Effort::Thorough, &a, &imageops::flip_horizontal(&a));
-    assert!(found(&outcome).mirrored);
-    assert!(error(&outcome, &affine(Linear::stretch(-1.0, 1.0), 399.0, 0.0)) < 0.05);
-}

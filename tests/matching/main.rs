@@ -4,7 +4,9 @@ mod accuracy;
 #[cfg(feature = "cli")]
 mod command;
 mod escalation;
+mod promises;
 mod robustness;
 mod runs;
 mod scenes;
+mod traps;
 mod verdicts;

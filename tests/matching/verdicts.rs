@@ -102,19 +102,14 @@ fn two_shots_from_a_fixed_camera_match_whatever_moves() {
 }
 
 #[test]
-fn a_repeating_pattern_gets_the_right_model_or_none() {
-    let tile = cropped(&asset("astronaut"), 180, 80, 64, 64);
+fn a_bare_chessboard_is_ambiguous() {
     let chessboard =
         |point: Point| 40.0 + 180.0 * ((point.x / 40.0).floor() + (point.y / 40.0).floor()).rem_euclid(2.0);
-    let wall = |point: Point| shade_of(&tile, Point::new(point.x.rem_euclid(60.0), point.y.rem_euclid(60.0)));
-    for pattern in [&chessboard as &dyn Fn(Point) -> f64, &wall] {
-        for truth in [shift(-97.0, 53.0), affine(Linear::rotation(0.3) * 1.2, 130.0, -95.0)] {
-            let view = |map: &Homography, seed| {
-                noisy(render(Size::new(480, 360), |point| pattern(map.apply(point))), 3, seed)
-            };
-            let outcome = run(&view(&truth, 1), &view(&shift(0.0, 0.0), 2));
-            assert!(outcome.matches().is_empty() || error(&outcome, &truth) < 1.0);
-        }
+    let view = |map: &Homography, seed| {
+        noisy(render(Size::new(480, 360), |point| chessboard(map.apply(point))), 3, seed)
+    };
+    for truth in [shift(-97.0, 53.0), affine(Linear::rotation(0.3) * 1.2, 130.0, -95.0)] {
+        assert_eq!(reason(&run(&view(&truth, 1), &view(&shift(0.0, 0.0), 2))), Reason::Ambiguous);
     }
 }
 

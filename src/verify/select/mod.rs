@@ -1,5 +1,8 @@
 //! Chooses among the verified hypotheses: a winner, or the reason that there is none.
 
+#[cfg(test)]
+mod tests;
+
 use super::assessment::{Assessment, Confirmed};
 
 /// The least evidence for a match. Chance gives far less, but a few things that look alike come close.
