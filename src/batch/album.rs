@@ -9,8 +9,12 @@ use lru::LruCache;
 
 use super::cache::{Cache, Key, fingerprint};
 use super::description::{Description, PackedDescription, Purpose};
+use super::error::BatchError;
 use super::plan::{BLOCK, Pair, Plan};
-use super::{BatchError, Observer, Progress, Settings, Stage, Totals, workers};
+use super::progress::{Observer, Progress, Stage};
+use super::settings::Settings;
+use super::totals::Totals;
+use super::workers;
 use crate::photo::{Fault, PackedPhoto, Photo, PhotoError, ReadOptions};
 use crate::pipeline::Prepared;
 

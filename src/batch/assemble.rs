@@ -6,12 +6,16 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::description::Purpose;
+use super::error::BatchError;
 use super::groups::Groups;
 use super::out::{self, OutFolder, file_name};
-use super::plan::{Pair, Source};
+use super::plan::Pair;
+use super::progress::{Observer, Progress, Stage};
 use super::record::{Record, Records};
+use super::source::Source;
 use super::summary::{self, Status};
-use super::{BatchError, Observer, Progress, Stage, Totals, workers};
+use super::totals::Totals;
+use super::workers;
 use crate::export::colmap;
 
 /// The pairs whose records are in memory at once.

@@ -26,113 +26,33 @@ mod list;
 mod look;
 mod out;
 mod plan;
+mod progress;
 mod record;
 mod second_chance;
+mod settings;
 mod shard;
+mod source;
 mod summary;
+mod totals;
 mod workers;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
 
 pub use error::BatchError;
 pub use plan::Plan;
+pub use progress::{Progress, Stage};
+pub use settings::Settings;
 pub use shard::{InvalidShard, Shard};
+pub use totals::Totals;
 
 use crate::export::colmap;
-use crate::photo::{PhotoError, ReadOptions};
-use crate::pipeline::{Effort, Options};
+use crate::pipeline::Effort;
 use album::Album;
 use cache::Cache;
 use out::OutFolder;
 use plan::Pair;
+use progress::Observer;
 use record::Records;
-
-/// How a plan is carried out, and what is written.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// The folder for the results. It is made if need be.
-    pub out: PathBuf,
-    /// The folder for the cache, which any number of runs may share.
-    pub cache: PathBuf,
-    /// How each pair is matched.
-    pub matching: Options,
-    /// A larger photo is unreadable.
-    pub max_pixels: u64,
-    /// Whether a quick look may skip pairs. It never does for a query, a list or thorough effort.
-    pub skip: bool,
-    /// Whether to draw each pair that matched.
-    pub overlays: bool,
-    /// Whether to write COLMAP's text import.
-    pub colmap: bool,
-    /// Do only this part of the pairs, and write nothing but the cache.
-    pub shard: Option<Shard>,
-}
-
-impl Settings {
-    /// The defaults, with the cache inside `out`.
-    pub fn new(out: &Path) -> Self {
-        Self {
-            out: out.to_owned(),
-            cache: out.join("cache"),
-            matching: Options::default(),
-            max_pixels: ReadOptions::default().max_pixels,
-            skip: true,
-            overlays: false,
-            colmap: false,
-            shard: None,
-        }
-    }
-}
-
-/// What a run reports as it goes, from any thread.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
-    /// A stage begins, with this many photos or pairs to go through.
-    Start(Stage, usize),
-    /// One of them is done.
-    Step,
-    /// A photo cannot be read. The run goes on without it.
-    Unreadable(&'a PhotoError),
-}
-
-/// The stages of a run, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// Decoding and describing photos.
-    Describing,
-    /// Matching pairs.
-    Matching,
-    /// Matching the skipped pairs that the other results speak for. Shards leave this to the last run.
-    SecondChances,
-    /// Writing the results of pairs.
-    Writing,
-}
-
-/// What a run found. A shard counts only its own part.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Totals {
-    /// The photos that take part.
-    pub photos: usize,
-    /// Those of them that cannot be read.
-    pub unreadable: usize,
-    /// Those of them that this run had to decode.
-    pub decoded: usize,
-    /// The pairs.
-    pub pairs: usize,
-    /// Those of them whose results were in the cache.
-    pub reused: usize,
-    /// Those of them that match; 0 for a shard.
-    pub matched: usize,
-    /// Those of them that the quick look skipped; 0 for a shard.
-    pub skipped: usize,
-    /// The groups of two or more photos that matches join; 0 for a shard.
-    pub groups: usize,
-    /// For a query, the photos that match it with their numbers of matches, the best first.
-    pub ranking: Vec<(PathBuf, usize)>,
-}
-
-type Observer<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
 
 /// Matches the plan's pairs, and writes the results. It uses as many threads as rayon's current pool has.
 pub fn run(plan: &Plan, settings: &Settings, progress: Observer<'_>) -> Result<Totals, BatchError> {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::draft::{Draft, make_folder_for};
 use super::error::{BatchError, at};
-use super::plan::Source;
+use super::source::Source;
 use crate::io::Output;
 
 pub(super) const SUMMARY: &str = "summary.csv";

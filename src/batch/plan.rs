@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::error::{BatchError, at};
+use super::source::Source;
 use super::{folder, list};
 use crate::io::read_text;
 
@@ -21,16 +22,6 @@ pub struct Plan {
     pub(super) list: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Source {
-    /// Where the file is, as `tiepoint match` would be told.
-    pub path: PathBuf,
-    /// Its path below the folder, which never leads out of it.
-    pub name: PathBuf,
-    /// False for a query from elsewhere, whose name is its file's.
-    is_inside: bool,
-}
-
 /// Two indices into a plan's photos.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Pair {
@@ -46,13 +37,6 @@ impl Pair {
 
     pub fn both(self) -> [usize; 2] {
         [self.a, self.b]
-    }
-}
-
-impl Source {
-    /// The name as it is written in tables and captions, with `/` on every system.
-    pub fn label(&self) -> String {
-        self.name.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 }
 

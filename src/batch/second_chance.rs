@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::BatchError;
+use super::error::BatchError;
 use super::plan::Pair;
 use super::record::Records;
 

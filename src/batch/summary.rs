@@ -1,6 +1,7 @@
 //! The CSV tables: one row for each pair, and one for each photo's group.
 
-use super::plan::{Plan, Source};
+use super::plan::Plan;
+use super::source::Source;
 use crate::io::csv_text;
 use crate::report::Report;
 

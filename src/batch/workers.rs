@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
-use super::BatchError;
+use super::error::BatchError;
 
 /// Does the work for each item, nearly in order, and stops at the first error.
 ///

@@ -11,8 +11,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tiepoint::batch::{self, BatchError, Plan, Progress, Settings, Shard, Stage, Totals};
 use tiepoint::io::Output;
 
-use super::ERROR;
 use super::options::MatchOptions;
+use super::status::ERROR;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -13,8 +13,8 @@ use tiepoint::io::Output;
 use tiepoint::pipeline::{ModelChoice, Options};
 use tiepoint::render::{self, Format};
 
-use super::ERROR;
 use super::options::MatchOptions;
+use super::status::ERROR;
 
 const EXAMPLES: &str = "\
 Examples:

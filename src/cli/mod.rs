@@ -6,6 +6,7 @@ mod eval;
 mod matching;
 mod options;
 mod simulate;
+mod status;
 mod vectors;
 
 use std::io::{self, Write};
@@ -15,8 +16,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// The exit status of an error, as for `grep`.
-const ERROR: u8 = 2;
+use status::ERROR;
 
 const EXAMPLES: &str = "\
 Examples:

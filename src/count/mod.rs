@@ -2,12 +2,14 @@
 
 mod evidence;
 mod increments;
+mod jump_rule;
 mod order;
 mod probability;
 mod tally;
 
 pub(crate) use evidence::{Evidence, NEIGHBOURS};
-pub use increments::{JumpRule, TooFewDimensions, by_jump, by_limit};
+pub use increments::{by_jump, by_limit};
+pub use jump_rule::{JumpRule, TooFewDimensions};
 pub(crate) use order::by_order_with;
 pub use order::{OrderEstimate, Search, by_order};
 pub(crate) use probability::Form;

@@ -5,7 +5,7 @@
 //! equal to its squared distance, which is how the two are brought together.
 
 use super::evidence::{Evidence, Grade};
-use super::increments::JumpRule;
+use super::jump_rule::JumpRule;
 
 /// The count ends where ordinary pairs lead likely ones by this many, and a tenth of the count.
 const PATIENCE: usize = 5;

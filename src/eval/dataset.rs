@@ -1,77 +1,21 @@
 //! Finds the pairs of a dataset, in the layouts that datasets are downloaded in.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::case::{Case, name_of, stem};
+use super::error::DatasetError;
 use super::list;
-use crate::io::TextError;
 
 /// Of several files that differ only in their ending, the earliest here is the photo.
 const PHOTO_ENDINGS: [&str; 13] =
     ["ppm", "pgm", "pnm", "png", "tif", "tiff", "bmp", "jpg", "jpeg", "webp", "heic", "avif", "gif"];
 /// The same for a homography.
 const MATRIX_ENDINGS: [&str; 8] = ["", "txt", "xml", "yml", "yaml", "json", "csv", "npy"];
-/// The HPatches sequences that D2-Net left out for their size, as most papers have since.
-const LARGE_HPATCHES: [&str; 8] = [
-    "i_contruction",
-    "i_crownnight",
-    "i_dc",
-    "i_pencils",
-    "i_whitebuilding",
-    "v_artisans",
-    "v_astronautis",
-    "v_talent",
-];
-
-/// Two photos and the file of their true homography. The files need not exist.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Case {
-    /// A relative path with `/` between its parts, such as `graf/2`.
-    pub name: String,
-    /// The first photo.
-    pub a: PathBuf,
-    /// The second photo.
-    pub b: PathBuf,
-    /// The homography from A to B.
-    pub truth: PathBuf,
-}
-
-/// Why a path leads to no pairs. The message names it.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages describe the variants")]
-pub enum DatasetError {
-    #[error(
-        "{}: holds no pairs in the layout of Oxford (img1.ppm, H1to2p), HPatches (1.ppm, H_1_2) or \
-         EVD (1/, 2/, h/); for another layout, give a list file",
-        .0.display()
-    )]
-    UnknownLayout(PathBuf),
-    #[error("{}: is no list of pairs, which has a line \"A B H\" for each", .0.display())]
-    NoList(PathBuf),
-    #[error("{}: is one photo; give A, B and their homography, or a dataset", .0.display())]
-    Photo(PathBuf),
-    #[error(
-        "{}: line {line} has {cells} cells where a pair has A, B, H and perhaps a name; \
-         put quotes around a path with a space or a comma",
-        path.display()
-    )]
-    Row { path: PathBuf, line: usize, cells: usize },
-    #[error("{}: cannot read: {cause}", path.display())]
-    Folder { path: PathBuf, cause: std::io::Error },
-    #[error(transparent)]
-    Text(#[from] TextError),
-}
 
 impl Case {
-    /// One pair, named after its photos.
-    pub fn new(a: impl Into<PathBuf>, b: impl Into<PathBuf>, truth: impl Into<PathBuf>) -> Self {
-        let (a, b) = (a.into(), b.into());
-        Self { name: format!("{}-{}", stem(&a), stem(&b)), a, b, truth: truth.into() }
-    }
-
     /// The pairs of a list file, of a sequence, or of all sequences below a folder. There is at least one,
     /// and no two share a name.
     pub fn find(path: &Path) -> Result<Vec<Self>, DatasetError> {
@@ -91,32 +35,11 @@ impl Case {
         }
         Ok(cases)
     }
-
-    /// The name of the folder that holds B.
-    pub fn sequence(&self) -> &str {
-        let folder = || self.b.parent()?.file_name()?.to_str();
-        self.name.rsplit('/').nth(1).or_else(folder).unwrap_or_default()
-    }
-
-    /// Whether the pair is in one of the eight HPatches sequences that papers leave out.
-    pub fn is_large_hpatches(&self) -> bool {
-        LARGE_HPATCHES.contains(&self.sequence())
-    }
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The place of a file's ending among some, in either case.
 fn rank(path: &Path, endings: &[&str]) -> Option<usize> {
     endings.iter().position(|ending| path.extension().unwrap_or_default().eq_ignore_ascii_case(ending))
-}
-
-/// A name that stays inside any folder that it is joined to.
-pub(super) fn name_of(path: &Path) -> String {
-    let parts = path.components().filter(|part| matches!(part, Component::Normal(_)));
-    parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 fn below(root: &Path) -> Result<Vec<Case>, DatasetError> {

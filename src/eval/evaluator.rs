@@ -3,28 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::foreign::{self, MatchesError};
+use super::case::Case;
+use super::error::PairError;
+use super::foreign;
+use super::protocol::{Protocol, Source};
 use super::scaled::{Scaled, rescaled};
 use super::trial::{Answer, Trial, points};
-use super::{Case, Protocol, Source, fit_homography};
-use crate::geometry::Model;
-use crate::io::{MatrixError, read_homography};
+use crate::geometry::{Model, fit_homography};
+use crate::io::read_homography;
 use crate::photo::{PhotoError, ReadOptions};
 use crate::pipeline::{Count, Options, Prepared, RoundOne, Verdict, match_prepared};
 use crate::types::{Point, Side};
-
-/// Why a pair cannot be scored. The message names the file.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the causes describe the variants")]
-pub enum PairError {
-    #[error(transparent)]
-    Photo(#[from] PhotoError),
-    #[error(transparent)]
-    Truth(#[from] MatrixError),
-    #[error(transparent)]
-    Matches(#[from] MatchesError),
-}
 
 /// Scores pairs one after the other. A photo A that comes again at once is read and described only once.
 pub struct Evaluator<'a> {

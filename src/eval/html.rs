@@ -3,10 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use html_escape::{encode_double_quoted_attribute, encode_text};
 
-use super::columns::{Row, Table};
 use super::measures::error_curve;
-use super::results::corner_errors;
-use super::{Results, Score};
+use super::results::{Results, Score, corner_errors};
+use super::tables::{Row, Table};
 use crate::plot::{Axis, Plot, Series};
 
 /// Both plots end at this many pixels.

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use csv::ReaderBuilder;
 
-use super::dataset::{Case, DatasetError, name_of};
+use super::case::{Case, name_of};
+use super::error::DatasetError;
 use crate::io::read_text;
 
 /// Of two that yield as many pairs, the earlier is taken.

@@ -13,8 +13,10 @@
 //! # Ok::<(), tiepoint::eval::PairError>(())
 //! ```
 
+mod case;
 mod columns;
 mod dataset;
+mod error;
 mod evaluator;
 mod foreign;
 mod html;
@@ -24,12 +26,14 @@ mod measures;
 mod protocol;
 mod results;
 mod scaled;
+mod tables;
 mod text;
 mod trial;
 
 pub use crate::geometry::fit_homography;
-pub use dataset::{Case, DatasetError};
-pub use evaluator::{Evaluator, PairError};
+pub use case::Case;
+pub use error::{DatasetError, PairError};
+pub use evaluator::Evaluator;
 pub use foreign::MatchesError;
 pub use measures::{AUC_THRESHOLDS, Accuracy, Figures, Inliers, auc, corner_error, match_errors};
 pub use protocol::{Protocol, Source};

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
+use super::case::Case;
 use super::columns::COLUMNS;
+use super::error::PairError;
 use super::measures::{AUC_THRESHOLDS, Figures, auc};
-use super::{Case, PairError, Protocol, Source};
+use super::protocol::{Protocol, Source};
 use crate::geometry::Homography;
 use crate::io::csv_text;
 

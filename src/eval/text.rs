@@ -1,7 +1,7 @@
 //! The results for a terminal.
 
-use super::Results;
-use super::columns::Table;
+use super::results::Results;
+use super::tables::Table;
 
 /// The spaces between two columns.
 const GAP: usize = 2;

@@ -1,9 +1,10 @@
 //! Holds one pair's matches against the truth, and draws the result.
 
+use super::case::Case;
 use super::keypoints::Repeated;
 use super::measures::{Accuracy, Figures, Inliers, corner_error, match_errors, within};
+use super::results::Score;
 use super::scaled::{Scaled, rescaled};
-use super::{Case, Score};
 use crate::geometry::Homography;
 use crate::photo::Photo;
 use crate::pipeline::RoundOne;

@@ -4,9 +4,11 @@ use fearless_simd::dispatch;
 use image::DynamicImage;
 
 use super::colour::Shrinker;
+use super::error::{Fault, PhotoError};
+use super::grey::Photo;
+use super::options::ReadOptions;
 use super::plane::{Plane, zeroed};
 use super::sample::Sample;
-use super::{Fault, Photo, ReadOptions};
 use crate::types::Size;
 
 /// Takes rows of grey, grey and alpha, RGB or RGBA: one to four channels.
@@ -107,7 +109,15 @@ pub(super) fn from_samples<T: Sample>(
     collector.finish()
 }
 
-pub(super) fn from_image(image: &DynamicImage, options: &ReadOptions) -> Result<Photo, Fault> {
+impl Photo {
+    /// Takes an upright image from memory, with its colours. Transparent areas are masked.
+    pub fn from_image(image: &DynamicImage) -> Result<Self, PhotoError> {
+        let options = ReadOptions { max_pixels: u64::MAX, colour: true };
+        Ok(from_image(image, &options)?)
+    }
+}
+
+fn from_image(image: &DynamicImage, options: &ReadOptions) -> Result<Photo, Fault> {
     let size = options.admit(Size::new(image.width(), image.height()))?;
     let (channels, bytes) = (image.color().channel_count(), image.as_bytes());
     match image.color().bytes_per_pixel() / channels {

@@ -5,18 +5,15 @@ use std::array::from_fn;
 use fearless_simd::dispatch;
 use image::RgbImage;
 
+use super::grey::{Chroma, Photo, Pixels, VISIBLE};
 use super::plane::Plane;
 use super::sample::{Sample, WEIGHTS};
-use super::{Photo, Pixels, VISIBLE};
 use crate::types::Size;
 
 /// The longest side at which colours are kept.
 const CHROMA_SIDE: u32 = 1024;
 /// Blue minus luma in units of Cb, and red minus luma in units of Cr, as JPEG defines them.
 const SPANS: [f32; 2] = [1.772, 1.402];
-
-/// The Cb and Cr planes. Each covers the whole photo, whatever its size.
-pub(super) type Chroma = [Plane<u8>; 2];
 
 /// Averages rows of interleaved samples over squares, as the rows arrive.
 pub(super) struct Shrinker {

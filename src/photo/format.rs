@@ -2,7 +2,7 @@
 
 use image::ImageFormat;
 
-use super::Fault;
+use super::error::Fault;
 
 /// How much of a file [`Format::of`] wants.
 pub(super) const SIGNATURE_BYTES: u64 = 64;

@@ -9,8 +9,10 @@ use heic_rs::{
 };
 use rayon::prelude::*;
 
-use super::source::Stream;
-use super::{Fault, Raster, ReadOptions, Samples};
+use super::error::Fault;
+use super::options::ReadOptions;
+use super::raster::{Raster, Samples};
+use super::stream::Stream;
 use crate::types::Size;
 
 /// The boxes that describe a photo come first, and are far smaller than this.

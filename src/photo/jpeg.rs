@@ -8,10 +8,14 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, PlaneInfo, RawImcuRowStatus};
 
+use super::collect;
 use super::colour::Shrinker;
+use super::error::Fault;
+use super::grey::{Luma, Photo};
+use super::options::ReadOptions;
+use super::orientation::Orientation;
 use super::plane::{Plane, zeroed};
-use super::source::Stream;
-use super::{Fault, Luma, Orientation, Photo, ReadOptions, collect};
+use super::stream::Stream;
 use crate::types::Size;
 
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];

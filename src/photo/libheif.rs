@@ -2,8 +2,10 @@
 
 use libheif_rs::{ColorSpace, HeifContext, HeifError, HeifErrorSubCode, LibHeif, RgbChroma};
 
-use super::source::Stream;
-use super::{Fault, Raster, ReadOptions, Samples};
+use super::error::Fault;
+use super::options::ReadOptions;
+use super::raster::{Raster, Samples};
+use super::stream::Stream;
 use crate::types::Size;
 
 pub(super) fn read(stream: &mut dyn Stream, options: &ReadOptions) -> Result<Raster, Fault> {

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::grey::{Luma, Photo};
+use super::orientation::Orientation;
 use super::plane::{Level, Plane};
-use super::{Luma, Orientation, Photo};
 use crate::types::Size;
 
 /// Every plane of a photo, in this machine's byte order.

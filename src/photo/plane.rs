@@ -9,7 +9,8 @@ use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer, pixels};
 use rayon::prelude::*;
 
-use super::{Fault, Orientation};
+use super::error::Fault;
+use super::orientation::Orientation;
 use crate::types::{Point, Size};
 
 /// The side of the squares in which a plane is transposed.

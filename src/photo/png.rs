@@ -2,8 +2,12 @@
 
 use png::{BitDepth, Decoder, DecodingError, Limits, Transformations};
 
-use super::source::Stream;
-use super::{Fault, Orientation, Photo, ReadOptions, collect};
+use super::collect;
+use super::error::Fault;
+use super::grey::Photo;
+use super::options::ReadOptions;
+use super::orientation::Orientation;
+use super::stream::Stream;
 use crate::types::Size;
 
 /// Gives `None` for an interlaced file, which has to be held whole.

@@ -2,8 +2,11 @@
 
 use image::codecs::pnm::{PnmDecoder, PnmSubtype, SampleEncoding};
 
-use super::source::Stream;
-use super::{Fault, Photo, ReadOptions, collect};
+use super::collect;
+use super::error::Fault;
+use super::grey::Photo;
+use super::options::ReadOptions;
+use super::stream::Stream;
 use crate::types::Size;
 
 /// Gives `None` for the rarer kinds, which the general decoder reads.

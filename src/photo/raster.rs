@@ -1,11 +1,13 @@
 //! Every channel of a file, at its own depth.
 
-use std::path::Path;
-
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::source::{self, Stream};
-use super::{Fault, Orientation, Photo, PhotoError, ReadOptions, collect};
+use super::collect;
+use super::error::Fault;
+use super::grey::Photo;
+use super::options::ReadOptions;
+use super::orientation::Orientation;
+use super::stream::Stream;
 use crate::types::Size;
 
 /// Interleaved samples, row by row.
@@ -61,12 +63,6 @@ pub struct Raster {
 }
 
 impl Raster {
-    /// Reads a file.
-    pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, PhotoError> {
-        let path = path.as_ref();
-        source::read_raster(path, options).map_err(|fault| fault.at(path))
-    }
-
     pub(crate) fn new(size: Size, channels: usize, samples: impl Into<Samples>) -> Self {
         Self { size, channels, samples: samples.into(), orientation: Orientation::UPRIGHT, profile: None }
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::Luma;
+use super::grey::Luma;
 use super::plane::Plane;
 use crate::types::Size;
 

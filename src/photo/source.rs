@@ -1,24 +1,41 @@
 //! Opens a file and hands it to the decoder of its format.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use image::ImageFormat;
 
+use super::error::{Fault, PhotoError};
 use super::format::{Format, SIGNATURE_BYTES};
+use super::grey::Photo;
+use super::options::ReadOptions;
+use super::raster::Raster;
+use super::stream::Stream;
 use super::tiff::Tiff;
-use super::{Fault, Photo, Raster, ReadOptions, jpeg, png, pnm};
+use super::{jpeg, png, pnm};
 
 /// Large enough to make system calls rare, and small enough to stay in the cache.
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// What the decoders read from.
-pub(super) trait Stream: BufRead + Seek {}
-impl<T: BufRead + Seek> Stream for T {}
+impl Photo {
+    /// Reads a file and turns it upright.
+    pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, PhotoError> {
+        let path = path.as_ref();
+        read_photo(path, options).map_err(|fault| fault.at(path))
+    }
+}
+
+impl Raster {
+    /// Reads a file.
+    pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, PhotoError> {
+        let path = path.as_ref();
+        read_raster(path, options).map_err(|fault| fault.at(path))
+    }
+}
 
 /// The usual kinds of file become luma as they are decoded. The others are held whole first.
-pub(super) fn read_photo(path: &Path, options: &ReadOptions) -> Result<Photo, Fault> {
+fn read_photo(path: &Path, options: &ReadOptions) -> Result<Photo, Fault> {
     let (format, mut stream) = open(path)?;
     let stream = stream.as_mut();
     let streamed = match format {
@@ -31,7 +48,7 @@ pub(super) fn read_photo(path: &Path, options: &ReadOptions) -> Result<Photo, Fa
     streamed.map_or_else(|| decode(format, stream, options)?.into_photo(options), Ok)
 }
 
-pub(super) fn read_raster(path: &Path, options: &ReadOptions) -> Result<Raster, Fault> {
+fn read_raster(path: &Path, options: &ReadOptions) -> Result<Raster, Fault> {
     let (format, mut stream) = open(path)?;
     decode(format, stream.as_mut(), options)
 }

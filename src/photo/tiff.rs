@@ -8,10 +8,14 @@ use tiff::{ColorType, TiffError};
 
 use super::collect::Collector;
 use super::colour::rgb_of_ycbcr;
+use super::error::Fault;
+use super::grey::Photo;
+use super::options::ReadOptions;
+use super::orientation::Orientation;
 use super::plane::zeroed;
+use super::raster::{Raster, Samples};
 use super::sample::Sample;
-use super::source::Stream;
-use super::{Fault, Orientation, Photo, Raster, ReadOptions, Samples};
+use super::stream::Stream;
 use crate::types::Size;
 
 pub(super) struct Tiff<'a> {

@@ -2,7 +2,8 @@
 
 use super::palette::{self, Colour, DIM, QUALITY, WHITE};
 use super::scene::{Ink, Label, Mark, Scene};
-use super::{Subject, text};
+use super::subject::Subject;
+use super::text;
 use crate::geometry::ModelKind;
 use crate::pipeline::{Outcome, Verdict};
 use crate::types::Point;

@@ -1,7 +1,7 @@
 //! Where the photos go, and how large the picture is.
 
-use super::Subject;
 use super::scene::{Content, Frame, Panel, Scene};
+use super::subject::Subject;
 use crate::types::Size;
 
 /// The arrangement that shows the photos larger on a screen of this shape is chosen.

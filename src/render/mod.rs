@@ -17,6 +17,8 @@
 
 mod caption;
 mod clip;
+mod encode;
+mod error;
 mod layout;
 mod options;
 mod palette;
@@ -25,73 +27,19 @@ mod registered;
 mod resample;
 mod scene;
 mod spread;
+mod subject;
 mod text;
 mod vector;
 mod views;
 
+pub use error::RenderError;
 pub use options::{Colouring, Format, Options, View};
 pub use registered::{WarpFormat, warp};
+pub use subject::Subject;
 pub use views::Overlay;
 
-use crate::geometry::ModelKind;
-use crate::photo::Photo;
 pub use crate::pipeline::Parallax;
 use crate::pipeline::{Outcome, Warning};
-use crate::types::Size;
-
-/// A photo as a picture shows it.
-#[derive(Clone, Copy, Debug)]
-pub struct Subject<'a> {
-    /// The pixels. A smaller copy of the original will do.
-    pub photo: &'a Photo,
-    /// The name in the caption. It stays text in every format.
-    pub name: &'a str,
-    /// The original's size, in whose pixels the matches are given.
-    pub size: Size,
-}
-
-impl<'a> Subject<'a> {
-    /// A photo at its original size.
-    pub fn new(photo: &'a Photo, name: &'a str) -> Self {
-        Self { photo, name, size: photo.size() }
-    }
-}
-
-/// Why a picture cannot be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum RenderError {
-    /// The view needs another kind of model.
-    #[error("the {view} view needs {}", match (view, model) {
-        (View::Epipolar, Some(kind)) => format!("a fundamental matrix, but the model is a plane ({kind}); try --view blend"),
-        (_, Some(_)) => "a plane, but the scene is 3-D; try --view epipolar, or --model homography".to_owned(),
-        (_, None) => "a model, but none was fitted; try --view lines".to_owned(),
-    })]
-    ViewNeedsModel {
-        /// The view that was asked for.
-        view: View,
-        /// The model that there is.
-        model: Option<ModelKind>,
-    },
-    /// Residuals are distances from a model.
-    #[error("colouring by residual needs a model, but none was fitted; try --colour confidence")]
-    NoResiduals,
-    /// The width is outside [`Options::WIDTHS`].
-    #[error("a picture is from {least} to {most} pixels wide, not {0}", least = Options::WIDTHS.start(), most = Options::WIDTHS.end())]
-    Width(u32),
-    /// Only a plane maps one photo onto the other.
-    #[error("warping needs a plane: a homography, an affine map or a similarity")]
-    WarpNeedsPlane,
-    /// The photo to warp has another size than the B that was matched.
-    #[error("the photo to warp is not the one that was matched")]
-    OtherPhoto,
-    /// PNG and JPEG cannot hold floats.
-    #[error("B has float or signed samples, which only TIFF keeps; end the name in .tif")]
-    FloatsNeedTiff,
-    /// The encoder refused.
-    #[error("{0}")]
-    Encoder(#[from] image::ImageError),
-}
 
 /// One view of the outcome of matching A with B, as the bytes of a file.
 ///

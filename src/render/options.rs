@@ -4,8 +4,6 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::RenderError;
-
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -91,12 +89,4 @@ pub struct Options {
 impl Options {
     /// The widths that a picture may have.
     pub const WIDTHS: RangeInclusive<u32> = 200..=12_000;
-
-    /// Refuses options with which nothing can be drawn.
-    pub fn validate(&self) -> Result<(), RenderError> {
-        match self.width {
-            Some(width) if !Self::WIDTHS.contains(&width) => Err(RenderError::Width(width)),
-            _ => Ok(()),
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! The colours of a picture.
 
-use super::{Colouring, RenderError};
+use super::error::RenderError;
+use super::options::Colouring;
 use crate::geometry::Model;
 use crate::types::{Match, Point, Size};
 

@@ -9,8 +9,9 @@ use image::{ExtendedColorType, ImageEncoder, ImageError, ImageFormat, ImageResul
 use tiff::encoder::TiffEncoder;
 use tiff::tags::Tag;
 
+use super::error::RenderError;
+use super::raster;
 use super::resample::{self, Source, Warp};
-use super::{RenderError, raster};
 use crate::geometry::{Homography, Model};
 use crate::photo::{Raster, Samples, with_samples};
 use crate::pipeline::Outcome;

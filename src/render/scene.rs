@@ -5,7 +5,6 @@
 use image::RgbImage;
 
 use super::palette::Colour;
-use super::{Format, RenderError, raster, vector};
 use crate::photo::Photo;
 use crate::types::{Linear, Match, Point, Size};
 
@@ -29,15 +28,6 @@ impl Scene {
         let unit = ratio.max(ratio.sqrt());
         let (panels, marks, matches, labels) = Default::default();
         Self { size, title: String::new(), unit, panels, marks, matches, labels }
-    }
-
-    pub fn encode(&self, format: Format) -> Result<Vec<u8>, RenderError> {
-        Ok(match format {
-            Format::Png => raster::png(&raster::paint(self))?,
-            Format::Jpeg => raster::jpeg(&raster::paint(self))?,
-            Format::Svg => vector::svg(self)?.into_bytes(),
-            Format::Html => vector::html(self)?.into_bytes(),
-        })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Two single-cell experiments, each of which lacks one type of cell.
 
+use super::report::Figure;
 use super::sets::{Hidden, Sets, gaussian};
-use super::trials::{Outcome, Random};
-use super::{Figure, Trials};
+use super::trials::{Outcome, Random, Trials};
 use crate::vectors::{Cost, Count, Solver};
 
 const GENES: usize = 2808;

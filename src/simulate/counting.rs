@@ -1,8 +1,8 @@
 //! Outliers on both sides, after Minasyan, Galstyan, Hunanyan and Dalalyan (arXiv 2210.13354).
 
+use super::report::Figure;
 use super::sets::{Hidden, Sets};
-use super::trials::{Outcome, Random};
-use super::{Figure, Trials};
+use super::trials::{Outcome, Random, Trials};
 use crate::count::JumpRule;
 use crate::vectors::{Cost, Count, Solver};
 

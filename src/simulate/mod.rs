@@ -10,6 +10,7 @@
 
 mod cells;
 mod counting;
+mod experiment;
 mod order;
 mod recovery;
 mod report;
@@ -18,30 +19,11 @@ mod trials;
 
 use std::num::NonZeroUsize;
 
+pub use experiment::Experiment;
 pub use report::{Figure, Report};
-use serde::Serialize;
 use trials::Trials;
 
 use crate::vectors::VectorsError;
-
-/// What to simulate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "snake_case")]
-pub enum Experiment {
-    /// Greedy, LSS, LSL and LSNS against separation, with unequal noise and outliers on one side
-    Recovery,
-    /// Estimated against known counts, with outliers on both sides
-    Counting,
-    /// The same on clusters of cells, of which each side lacks one
-    Cells,
-    /// The error of counting by spatial order, with no, fast and full overlap search
-    Order,
-    /// That error when right matches are inverted too
-    Inversions,
-    /// How well each match's probability predicts that it is right
-    Calibration,
-}
 
 /// How to run an experiment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

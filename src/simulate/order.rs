@@ -7,8 +7,8 @@ use rand::RngExt;
 use rand::seq::{SliceRandom, index};
 use rand_distr::StandardNormal;
 
-use super::trials::{Outcome, Random};
-use super::{Figure, Trials};
+use super::report::Figure;
+use super::trials::{Outcome, Random, Trials};
 use crate::count::{Form, Search, by_order, by_order_with};
 
 const MATCHES: usize = 1000;

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
+use super::report::Figure;
 use super::sets::Hidden;
-use super::trials::Outcome;
-use super::{Figure, Trials};
+use super::trials::{Outcome, Trials};
 use crate::vectors::{Cost, Count, Solver};
 
 const ROWS: usize = 100;

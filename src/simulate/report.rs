@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Experiment;
+use super::experiment::Experiment;
 use crate::plot::{self, Axis, Plot, Series};
 
 /// The results of an experiment.

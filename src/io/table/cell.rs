@@ -1,6 +1,6 @@
 //! The text of one cell.
 
-use super::TableFault;
+use super::error::TableFault;
 
 /// What programs write for a value that they do not have, besides NaN.
 const MISSING: [&str; 7] = ["", "na", "n/a", "#n/a", "null", "none", "-"];

@@ -4,8 +4,10 @@ use csv::{ReaderBuilder, StringRecord, StringRecordsIntoIter};
 use ndarray::Array2;
 
 use super::cell::{DecimalMark, number};
+use super::error::TableFault;
 use super::layout::{Layout, is_comment};
-use super::{Table, TableFault, TableOptions, Values};
+use super::options::TableOptions;
+use super::values::{Table, Values};
 
 /// Of two that yield as many numbers, the earlier is taken.
 const DELIMITERS: [u8; 5] = *b"\t;,| ";

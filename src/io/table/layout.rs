@@ -1,7 +1,7 @@
 //! Where the numbers of a text table are, judged from its first rows.
 
-use super::TableOptions;
 use super::cell::{is_text, number};
+use super::options::TableOptions;
 
 /// Headings under which even numbers are names.
 const NAME_HEADINGS: [&str; 6] = ["", "id", "name", "index", "row", "unnamed: 0"];

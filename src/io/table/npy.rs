@@ -6,7 +6,8 @@ use half::f16;
 use ndarray::{Array2, ShapeBuilder};
 use ndarray_npy::npy::header::Header;
 
-use super::{Table, TableFault, Values};
+use super::error::TableFault;
+use super::values::{Table, Values};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 

@@ -1,11 +1,12 @@
 //! B warped onto A, blended with it or in alternate squares.
 
-use super::Overlay;
+use super::lines::Overlay;
 use crate::geometry::Homography;
 use crate::render::caption::Key;
+use crate::render::layout;
+use crate::render::options::{Options, View};
 use crate::render::resample::{self, Source, Warp};
 use crate::render::scene::{Content, Panel, Scene};
-use crate::render::{Options, View, layout};
 use crate::types::Size;
 
 /// The number of squares along the longer side.

@@ -1,9 +1,9 @@
 //! The flow's cost against the size of the matching, with both estimates of the count.
 
-use super::Overlay;
+use super::lines::Overlay;
 use crate::pipeline::RoundOne;
-use crate::render::Options;
 use crate::render::caption::{Key, SMALL};
+use crate::render::options::Options;
 use crate::render::palette::{BLUE, Colour, DIM, GRID, ORANGE, WHITE};
 use crate::render::scene::{Ink, Label, Mark, Scene};
 use crate::render::text::{self, grouped};

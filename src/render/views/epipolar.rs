@@ -3,9 +3,11 @@
 use super::lines::{Overlay, Pen};
 use crate::geometry::Fundamental;
 use crate::render::caption::Key;
+use crate::render::clip;
+use crate::render::error::RenderError;
+use crate::render::options::Options;
 use crate::render::scene::{DrawnMatch, Ink, Mark, Scene};
 use crate::render::spread::spread;
-use crate::render::{Options, RenderError, clip};
 use crate::types::Point;
 
 const LINES: usize = 24;

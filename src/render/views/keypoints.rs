@@ -1,9 +1,9 @@
 //! The keypoints of both photos, each a circle for its scale with a radius for its orientation.
 
-use super::Overlay;
+use super::lines::Overlay;
 use crate::pipeline::Outcome;
-use crate::render::Options;
 use crate::render::caption::Key;
+use crate::render::options::Options;
 use crate::render::palette::{BLUE, ORANGE};
 use crate::render::scene::{Ink, Mark, Scene};
 use crate::render::text::grouped;

@@ -2,12 +2,15 @@
 
 use crate::geometry::{Homography, Model};
 use crate::render::caption::Key;
+use crate::render::error::RenderError;
 use crate::render::layout::Pair;
+use crate::render::options::{Format, Options};
 use crate::render::palette::{BACKGROUND, BLUE, Colour, ORANGE, Palette, WHITE};
 use crate::render::scene::{DrawnMatch, Ink, Mark, Scene};
 use crate::render::spread::spread;
+use crate::render::subject::Subject;
 use crate::render::text::grouped;
-use crate::render::{Format, Options, RenderError, Subject, clip, resample};
+use crate::render::{clip, resample};
 use crate::types::{Match, Point};
 
 /// The default number of lines, at a width of 1,500 pixels or more.

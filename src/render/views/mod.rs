@@ -9,8 +9,11 @@ mod patches;
 
 pub use lines::Overlay;
 
+use super::caption;
+use super::error::RenderError;
+use super::options::{Options, View};
 use super::scene::Scene;
-use super::{Options, RenderError, Subject, View, caption};
+use super::subject::Subject;
 use crate::geometry::Model;
 use crate::pipeline::Outcome;
 use crate::types::Match;

@@ -3,12 +3,14 @@
 use image::{Rgb, RgbImage, imageops};
 use imageproc::geometric_transformations::{Border, Interpolation, warp_into_with};
 
-use super::Overlay;
+use super::lines::Overlay;
 use crate::render::caption::{Key, SMALL};
+use crate::render::error::RenderError;
+use crate::render::options::Options;
 use crate::render::palette::{BACKGROUND, DIM};
 use crate::render::scene::{Content, Frame, Ink, Label, Mark, Panel, Scene};
 use crate::render::spread::spread;
-use crate::render::{Options, RenderError, Subject};
+use crate::render::subject::Subject;
 use crate::types::{Linear, Point, Size};
 
 const PAIRS: usize = 32;
