@@ -27,7 +27,7 @@ pub(super) fn write(
     totals: &mut Totals,
     progress: Observer<'_>,
 ) -> Result<(), BatchError> {
-    let Records { plan, settings, album, .. } = records;
+    let Records { plan, settings, store, .. } = records;
     let ranked = plan.query.map(|_| ranked(records)).transpose()?;
     let pairs = ranked.as_ref().unwrap_or(&plan.pairs);
     progress(Progress::Start(Stage::Writing, pairs.len()));
@@ -64,10 +64,10 @@ pub(super) fn write(
     }
 
     let readable: Vec<usize> =
-        (0..plan.photos.len()).filter(|&photo| album.content(photo).is_some()).collect();
+        (0..plan.photos.len()).filter(|&photo| store.content(photo).is_some()).collect();
     if let Some(list) = match_list {
         workers::for_each(&readable, |&photo| {
-            let described = album.description(photo, Purpose::Export)?;
+            let described = store.description(photo, Purpose::Export)?;
             let text = colmap::feature_file(&described.features, described.size, described.orientation);
             out.write(&file_name(out::COLMAP_FEATURES, &[&plan.photos[photo]], "txt"), text.as_bytes())
         })?;
@@ -97,10 +97,10 @@ fn write_pair(
     let (sources, record) = (records.plan.sources(pair), records.get(pair)?);
     let row = match &record {
         None => summary::pair_row(sources, Status::Unreadable),
-        Some(Record { look, tried: None }) => {
-            summary::pair_row(sources, Status::Skipped { look: look.by_order })
+        Some(Record { prefilter, tried: None }) => {
+            summary::pair_row(sources, Status::Skipped { by_order: prefilter.by_order })
         }
-        Some(Record { look, tried: Some(tried) }) => {
+        Some(Record { prefilter, tried: Some(tried) }) => {
             let report = records.report(pair, tried)?;
             if report.matched {
                 out.write(&file_name(out::REPORTS, &sources, "json"), &report.to_json())?;
@@ -108,7 +108,7 @@ fn write_pair(
             if report.matched && records.settings.overlays {
                 out.write(&file_name(out::OVERLAYS, &sources, "jpg"), &records.overlay(pair)?)?;
             }
-            summary::pair_row(sources, Status::Tried { look: look.by_order, report: &report })
+            summary::pair_row(sources, Status::Tried { by_order: prefilter.by_order, report: &report })
         }
     };
     Ok((row, record))

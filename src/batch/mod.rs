@@ -14,7 +14,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod album;
 mod assemble;
 mod cache;
 mod description;
@@ -23,9 +22,10 @@ mod error;
 mod folder;
 mod groups;
 mod list;
-mod look;
 mod out;
+mod photo_store;
 mod plan;
+mod prefilter;
 mod progress;
 mod record;
 mod second_chance;
@@ -47,9 +47,9 @@ pub use totals::Totals;
 
 use crate::export::colmap;
 use crate::pipeline::Effort;
-use album::Album;
 use cache::Cache;
 use out::OutFolder;
+use photo_store::PhotoStore;
 use plan::Pair;
 use progress::Observer;
 use record::Records;
@@ -68,13 +68,13 @@ pub fn run(plan: &Plan, settings: &Settings, progress: Observer<'_>) -> Result<T
     if let Some(shard) = settings.shard {
         pairs = shard.part_of(&pairs).to_vec();
     }
-    let album = Album::describe(plan, &pairs, settings, &cache, progress)?;
-    let mut totals = Totals { pairs: pairs.len(), ..album.totals() };
+    let store = PhotoStore::describe(plan, &pairs, settings, &cache, progress)?;
+    let mut totals = Totals { pairs: pairs.len(), ..store.totals() };
 
     let skip = settings.skip && plan.may_skip() && settings.matching.effort != Effort::Thorough;
     let mut records =
-        Records { plan, settings, cache: &cache, album: &album, skip, second_chances: HashSet::new() };
-    pairs.retain(|&pair| album.has_both(pair));
+        Records { plan, settings, cache: &cache, store: &store, skip, second_chances: HashSet::new() };
+    pairs.retain(|&pair| store.has_both(pair));
     let made = records.complete(&pairs, Stage::Matching, progress)?;
     totals.reused = pairs.len() - made.len();
     if settings.shard.is_some() {

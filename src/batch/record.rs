@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::album::Album;
 use super::cache::{Cache, Key};
 use super::description::Purpose;
 use super::error::{BatchError, at};
-use super::look::Look;
+use super::photo_store::PhotoStore;
 use super::plan::{Pair, Plan};
+use super::prefilter::Prefilter;
 use super::progress::{Observer, Progress, Stage};
 use super::settings::Settings;
 use super::source::Source;
@@ -24,7 +24,7 @@ use crate::report::Report;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
-    pub look: Look,
+    pub prefilter: Prefilter,
     /// `None` for a pair that is skipped.
     pub tried: Option<Tried>,
 }
@@ -50,17 +50,17 @@ pub(super) struct Records<'a> {
     pub plan: &'a Plan,
     pub settings: &'a Settings,
     pub cache: &'a Cache,
-    pub album: &'a Album<'a>,
-    /// Whether pairs that do not look promising are skipped.
+    pub store: &'a PhotoStore<'a>,
+    /// Whether pairs that the pre-filter rejects are skipped.
     pub skip: bool,
-    /// The pairs that are matched however they look.
+    /// The pairs that are matched whatever the pre-filter says.
     pub second_chances: HashSet<Pair>,
 }
 
 impl Records<'_> {
     fn key(&self, kind: &'static str, pair: Pair, more: impl Serialize) -> Key {
         self.cache
-            .key(kind, (pair.both().map(|photo| self.album.content(photo)), self.settings.matching, more))
+            .key(kind, (pair.both().map(|photo| self.store.content(photo)), self.settings.matching, more))
     }
 
     fn record_key(&self, pair: Pair) -> Key {
@@ -72,14 +72,14 @@ impl Records<'_> {
         self.key("overlays", pair, self.plan.sources(pair).map(Source::label))
     }
 
-    fn skips(&self, pair: Pair, look: Look) -> bool {
-        self.skip && !look.is_promising && !self.second_chances.contains(&pair)
+    fn skips(&self, pair: Pair, prefilter: Prefilter) -> bool {
+        self.skip && !prefilter.is_promising && !self.second_chances.contains(&pair)
     }
 
     /// The record, if the cache has all that this run needs of the pair.
     fn cached(&self, pair: Pair) -> Option<Record> {
         let record: Record = self.cache.get(self.record_key(pair))?.value()?;
-        if self.skips(pair, record.look) {
+        if self.skips(pair, record.prefilter) {
             // What an earlier run found by not skipping must not change this run's files.
             return Some(Record { tried: None, ..record });
         }
@@ -100,20 +100,20 @@ impl Records<'_> {
             pairs.par_iter().copied().filter(|&pair| self.cached(pair).is_none()).collect();
         progress(Progress::Start(stage, pending.len()));
         workers::for_each(&pending, |&pair| self.make(pair).map(|()| progress(Progress::Step)))?;
-        self.album.release();
+        self.store.release();
         Ok(pending)
     }
 
-    /// Looks at a pair, matches it unless it is skipped, and stores the record.
+    /// Pre-filters a pair, matches it unless it is skipped, and stores the record.
     fn make(&self, pair: Pair) -> Result<(), BatchError> {
-        let [a, b] = self.album.descriptions(pair, Purpose::Matching)?;
-        let look = Look::at(&a, &b);
-        let tried = (!self.skips(pair, look)).then(|| self.try_pair(pair)).transpose()?;
-        self.cache.put(self.record_key(pair), &Record { look, tried })
+        let [a, b] = self.store.descriptions(pair, Purpose::Matching)?;
+        let prefilter = Prefilter::of(&a, &b);
+        let tried = (!self.skips(pair, prefilter)).then(|| self.try_pair(pair)).transpose()?;
+        self.cache.put(self.record_key(pair), &Record { prefilter, tried })
     }
 
     fn try_pair(&self, pair: Pair) -> Result<Tried, BatchError> {
-        let (a, b) = (self.album.prepared(pair.a)?, self.album.prepared(pair.b)?);
+        let (a, b) = (self.store.prepared(pair.a)?, self.store.prepared(pair.b)?);
         let outcome = match_prepared(&a, &b, &self.settings.matching);
         let is_match = !outcome.matches().is_empty();
         if is_match && self.settings.overlays {
@@ -129,7 +129,7 @@ impl Records<'_> {
     }
 
     fn export(&self, pair: Pair, outcome: &Outcome) -> Result<Vec<[u32; 2]>, BatchError> {
-        let [a, b] = self.album.descriptions(pair, Purpose::Export)?;
+        let [a, b] = self.store.descriptions(pair, Purpose::Export)?;
         Ok(keypoint_matches([&a.features, &b.features], [a.pixel, b.pixel], outcome))
     }
 
@@ -143,7 +143,7 @@ impl Records<'_> {
 
     /// The record of a pair that is done, or `None` if a photo cannot be read.
     pub fn get(&self, pair: Pair) -> Result<Option<Record>, BatchError> {
-        self.album.has_both(pair).then(|| self.cached(pair).ok_or_else(|| self.lost())).transpose()
+        self.store.has_both(pair).then(|| self.cached(pair).ok_or_else(|| self.lost())).transpose()
     }
 
     /// The report in a pair's record, with this run's paths.

@@ -28,7 +28,7 @@ pub(super) fn choose(records: &Records<'_>, pairs: &[Pair]) -> Result<HashSet<Pa
     let summary = |&pair: &Pair| {
         let record = records.get(pair)?;
         let skipped =
-            record.as_ref().filter(|record| record.tried.is_none()).map(|record| record.look.by_order);
+            record.as_ref().filter(|record| record.tried.is_none()).map(|record| record.prefilter.by_order);
         Ok((record.is_some_and(|record| record.matches() > 0), skipped))
     };
     let summaries = pairs.par_iter().map(summary).collect::<Result<Vec<_>, BatchError>>()?;
@@ -78,7 +78,7 @@ mod tests {
     }
 
     #[test]
-    fn the_limit_keeps_the_strongest_grounds_and_then_the_best_looks() {
+    fn the_limit_keeps_the_strongest_grounds_and_then_the_best_prefilter_counts() {
         let chosen = chosen(100, &[(0, 1), (1, 2)]);
         assert_eq!(chosen.len(), PER_PHOTO * 100);
         assert!(chosen.contains(&(0, 2)) && chosen.contains(&(3, 99)));

@@ -17,7 +17,7 @@ pub struct Settings {
     pub matching: Options,
     /// A larger photo is unreadable.
     pub max_pixels: u64,
-    /// Whether a quick look may skip pairs. It never does for a query, a list or thorough effort.
+    /// Whether the pre-filter may skip pairs. It never does for a query, a list or thorough effort.
     pub skip: bool,
     /// Whether to draw each pair that matched.
     pub overlays: bool,

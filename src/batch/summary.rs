@@ -5,14 +5,15 @@ use super::source::Source;
 use crate::io::csv_text;
 use crate::report::Report;
 
+/// The `look` column holds the pre-filter's count by spatial order.
 pub(super) const PAIRS_HEADER: &[u8] =
     b"a,b,status,matches,model,residual,evidence,overlap_a,overlap_b,reason,look\n";
 
 /// What became of a pair.
 pub(super) enum Status<'a> {
     Unreadable,
-    Skipped { look: usize },
-    Tried { look: usize, report: &'a Report },
+    Skipped { by_order: usize },
+    Tried { by_order: usize, report: &'a Report },
 }
 
 fn line(cells: &[String]) -> Vec<u8> {
@@ -31,11 +32,11 @@ fn cell(value: Option<impl ToString>) -> String {
 }
 
 pub(super) fn pair_row([a, b]: [&Source; 2], status: Status<'_>) -> Vec<u8> {
-    let (word, look, report) = match status {
+    let (word, by_order, report) = match status {
         Status::Unreadable => ("unreadable", None, None),
-        Status::Skipped { look } => ("skipped", Some(look), None),
-        Status::Tried { look, report } => {
-            (if report.matched { "match" } else { "no_match" }, Some(look), Some(report))
+        Status::Skipped { by_order } => ("skipped", Some(by_order), None),
+        Status::Tried { by_order, report } => {
+            (if report.matched { "match" } else { "no_match" }, Some(by_order), Some(report))
         }
     };
     let overlap = report.and_then(|report| report.overlap);
@@ -51,7 +52,7 @@ pub(super) fn pair_row([a, b]: [&Source; 2], status: Status<'_>) -> Vec<u8> {
         cell(overlap.map(|both| both.a)),
         cell(overlap.map(|both| both.b)),
         cell(reason["code"].as_str()),
-        cell(look),
+        cell(by_order),
     ])
 }
 

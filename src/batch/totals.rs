@@ -17,7 +17,7 @@ pub struct Totals {
     pub reused: usize,
     /// Those of them that match; 0 for a shard.
     pub matched: usize,
-    /// Those of them that the quick look skipped; 0 for a shard.
+    /// Those of them that the pre-filter skipped; 0 for a shard.
     pub skipped: usize,
     /// The groups of two or more photos that matches join; 0 for a shard.
     pub groups: usize,

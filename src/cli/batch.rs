@@ -42,7 +42,7 @@ pub struct Arguments {
     /// Match the pairs in this list, two paths on a line, which start from the list's own folder
     #[arg(long, value_name = "FILE", group = "plan")]
     pairs: Option<PathBuf>,
-    /// Match even the pairs that a quick look finds hopeless
+    /// Match even the pairs that the pre-filter finds hopeless
     #[arg(long)]
     no_skip: bool,
     /// Draw each pair that matched, in DIR/overlays

@@ -39,7 +39,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A photo in memory. The quick look needs only its description.
+/// A photo in memory. The pre-filter needs only its description.
 #[derive(Default)]
 struct Held {
     /// One for each [`Purpose`].
@@ -47,7 +47,7 @@ struct Held {
     prepared: Slot<Prepared>,
 }
 
-pub(super) struct Album<'a> {
+pub(super) struct PhotoStore<'a> {
     plan: &'a Plan,
     settings: &'a Settings,
     cache: &'a Cache,
@@ -57,7 +57,7 @@ pub(super) struct Album<'a> {
     decoded: AtomicUsize,
 }
 
-impl<'a> Album<'a> {
+impl<'a> PhotoStore<'a> {
     /// Makes sure that the photos of these pairs are in the cache, and reports those that cannot be read.
     pub fn describe(
         plan: &'a Plan,
@@ -69,7 +69,7 @@ impl<'a> Album<'a> {
         let capacity = NonZeroUsize::MIN.saturating_add(BLOCK + rayon::current_num_threads());
         let (contents, held) =
             (plan.photos.iter().map(|_| OnceLock::new()).collect(), LruCache::new(capacity));
-        let album = Self { plan, settings, cache, contents, held: held.into(), decoded: 0.into() };
+        let store = Self { plan, settings, cache, contents, held: held.into(), decoded: 0.into() };
 
         let mut takes_part = vec![false; plan.photos.len()];
         pairs.iter().flat_map(|pair| pair.both()).for_each(|photo| takes_part[photo] = true);
@@ -84,16 +84,16 @@ impl<'a> Album<'a> {
         photos.sort_by_key(|&photo| plan.query != Some(photo));
         progress(Progress::Start(Stage::Describing, photos.len()));
         workers::for_each(&photos, |&photo| {
-            let content = match album.admit(photo) {
+            let content = match store.admit(photo) {
                 Err(BatchError::Photo(error)) if plan.query != Some(photo) => Err(error),
                 admitted => Ok(admitted?),
             };
-            album.contents[photo].get_or_init(|| content);
+            store.contents[photo].get_or_init(|| content);
             progress(Progress::Step);
             Ok(())
         })?;
-        album.unreadable().for_each(|error| progress(Progress::Unreadable(error)));
-        Ok(album)
+        store.unreadable().for_each(|error| progress(Progress::Unreadable(error)));
+        Ok(store)
     }
 
     /// Puts a photo into the cache unless it is there, and returns the hash of its file.
@@ -109,7 +109,7 @@ impl<'a> Album<'a> {
             let _claim = self.cache.claim(self.pixels_key(content))?;
             if !is_cached() {
                 let prepared = self.prepare_anew(photo, content)?;
-                purposes().try_for_each(|purpose| self.store(&prepared, content, purpose).map(drop))?;
+                purposes().try_for_each(|purpose| self.put(&prepared, content, purpose).map(drop))?;
             }
         }
         Ok(content)
@@ -155,7 +155,7 @@ impl<'a> Album<'a> {
         Ok(Prepared::new(self.pixels(photo, content)?, &self.settings.matching))
     }
 
-    fn store(&self, prepared: &Prepared, content: u128, purpose: Purpose) -> Result<Description, BatchError> {
+    fn put(&self, prepared: &Prepared, content: u128, purpose: Purpose) -> Result<Description, BatchError> {
         let description = Description::of(prepared, purpose);
         self.cache.put(self.description_key(content, purpose), &description.pack())?;
         Ok(description)
@@ -194,7 +194,7 @@ impl<'a> Album<'a> {
         held.descriptions[purpose as usize].get_or(|| {
             let entry = self.cache.get(self.description_key(content, purpose));
             let cached = entry.and_then(|entry| entry.value::<PackedDescription>()?.unpack());
-            cached.map_or_else(|| self.store(&self.prepare_anew(photo, content)?, content, purpose), Ok)
+            cached.map_or_else(|| self.put(&self.prepare_anew(photo, content)?, content, purpose), Ok)
         })
     }
 

@@ -1,4 +1,4 @@
-//! The quick look that tells hopeless pairs from those worth matching.
+//! The pre-filter that tells hopeless pairs from those worth matching.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use super::description::Description;
 use crate::geometry::{ModelKind, Search};
 use crate::pipeline::{Options, RoundOne};
 
-/// The look compares this many of each photo's strongest keypoints.
+/// The pre-filter compares this many of each photo's strongest keypoints.
 const KEYPOINTS: usize = 1000;
 /// Unrelated photos reach each of these counts in about one pair out of a hundred.
 const IN_ORDER: usize = 35;
@@ -14,14 +14,14 @@ const IN_PLACE: usize = 6;
 
 /// What the strongest keypoints of two photos say.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Look {
+pub(super) struct Prefilter {
     /// The number of right matches, estimated from spatial order.
     pub by_order: usize,
     pub is_promising: bool,
 }
 
-impl Look {
-    pub fn at(a: &Description, b: &Description) -> Self {
+impl Prefilter {
+    pub fn of(a: &Description, b: &Description) -> Self {
         let strongest = [a, b].map(|photo| photo.features.strongest(KEYPOINTS));
         let round = RoundOne::new(&strongest[0], &strongest[1], &Options::default());
         // A small overlap hardly shows in the order of all matches, but its matches fit one map.
