@@ -22,7 +22,7 @@ pub struct Options {
     pub keypoints: usize,
     /// The longest side of the working image, in pixels. Results are in original pixels regardless.
     pub max_size: u32,
-    /// Seeds the sampling of models.
+    /// Seeds the choice of a plane among the final matches. The search does not use it.
     pub seed: u64,
 }
 
@@ -46,7 +46,7 @@ impl Default for Options {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ModelChoice {
-    /// A homography if one explains the scene, else a fundamental matrix.
+    /// The simplest plane that explains the scene, as a homography; else a fundamental matrix.
     #[default]
     Auto,
     /// A plane from two viewpoints, or any scene from one.
@@ -68,10 +68,10 @@ pub enum ModelChoice {
 pub enum Effort {
     /// The first step only.
     Fast,
-    /// Also zoom, steep views, small crops and other light.
+    /// Also mirror images, zoom, steep views, small crops and other light.
     #[default]
     Normal,
-    /// All of these with more keypoints, and mirror images.
+    /// All of these again with more keypoints.
     Thorough,
 }
 

@@ -56,7 +56,8 @@ fn main() {
     calibrate("AMONG_NEIGHBOURS", &all, |one| one.round_one(one.outcome.round_one.signs().into_iter()));
 }
 
-/// Prints the weights, and for each range of confidence its mean, the share that is right, and their number.
+/// Prints the weights from all pairs. Then, with weights from half of them, it gives for each range of confidence
+/// in the other half its mean, the share that is right, and their number.
 fn calibrate<const N: usize>(
     name: &str,
     sets: &[&[Matched]],
@@ -73,8 +74,13 @@ fn calibrate<const N: usize>(
         let (sum, right, count) = rated
             .filter(|one| (low..high).contains(&one.0))
             .fold((0.0, 0.0, 0.0), |(sum, right, count), one| (sum + one.0, right + one.1, count + 1.0));
-        format!("{:.3} / {:.3} ({count})", sum / count, right / count)
+        if count > 0.0 {
+            format!("{:.3} / {:.3} ({count})", sum / count, right / count)
+        } else {
+            String::new()
+        }
     };
+    let weights = fit(&[&fitting[..], &checking].concat());
     println!("| {name} | {weights:.2?} | {} |", BINS.map(bin).join(" | "));
 }
 
@@ -90,7 +96,7 @@ impl Matched {
         contest: fn(Views<'_>, geometry::Model, &[geometry::Pair]) -> Option<Contest>,
         is_plane: bool,
         within: f64,
-    ) -> Vec<Example<7>> {
+    ) -> Vec<Example<9>> {
         let Some(model) = self.outcome.model().filter(|model| model.plane().is_some() == is_plane) else {
             return Vec::new();
         };

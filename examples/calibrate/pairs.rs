@@ -78,6 +78,7 @@ impl Pair {
                 .then(&view);
             let shape = Linear::rotation(between(0.0, 3.1))
                 * Linear::stretch(between(50.0, 130.0), between(15.0, 70.0));
+            let shape = if kind == Kind::Plane { shape * between(1.0, 2.5) } else { shape };
             let middle = Point::new(between(40.0, 400.0), between(40.0, 260.0));
             let texture = asset(PHOTOS[(seed as usize + index) % PHOTOS.len()]);
             Layer {

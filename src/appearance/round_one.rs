@@ -22,8 +22,8 @@ const MULTIPLE: f64 = 1.5;
 /// number. So geometry takes this many more for each root of a keypoint.
 const DOUBT: f64 = 10.0;
 /// The weights of the signs in the log-odds that a match is wrong, as `examples/calibrate` fits them.
-const ALONE: [f64; 3] = [-3.03, 5.31, -0.48];
-const AMONG_NEIGHBOURS: [f64; 5] = [1.79, 4.61, -0.09, 0.73, -2.9];
+const ALONE: [f64; 3] = [-2.93, 5.30, -0.51];
+const AMONG_NEIGHBOURS: [f64; 5] = [2.01, 4.49, -0.12, 0.55, -2.85];
 
 /// The matching by appearance, before any geometry.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -31,7 +31,7 @@ pub struct MatchOptions {
     /// Refuse a photo with more pixels than this
     #[arg(long, value_name = "N", default_value_t = ReadOptions::default().max_pixels)]
     max_pixels: u64,
-    /// Seeds the sampling of models
+    /// Seeds the choice of a plane among the final matches
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
 }

@@ -151,8 +151,11 @@ impl<'a> Search<'a> {
         let verifier =
             Verifier { views: self.views(), round: &self.rounds[round].1, first: &self.rounds[0].1 };
         for hypothesis in proposed {
-            // The holes that a layer leaves lie on each other as its marks did.
-            let is_known = self.removed.iter().any(|layer| layer.hypothesis.explains(&hypothesis.support))
+            let is_known = self
+                .removed
+                .iter()
+                .filter_map(|one| one.layer.as_ref())
+                .any(|layer| layer.explains(&hypothesis.support))
                 || self.pool.iter().any(|one| hypothesis.repeats(&one.hypothesis));
             if !is_known {
                 self.pool.push(verifier.verify(hypothesis));

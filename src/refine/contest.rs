@@ -113,7 +113,7 @@ impl Contest {
 
     /// The matches that a solver's curve for [`Self::graph`] gives, and the model refitted on them.
     pub fn decide(&self, curve: &Curve) -> Refined {
-        let (edges, Candidates { anchors, found, fitted, measurement }) =
+        let (edges, Candidates { anchors, found, fitted, measurement, .. }) =
             (self.graph.edges(), &self.candidates);
         let mut chosen = curve.matching(by_limit(curve.increments(), UNMATCHED));
         // Only a curve of another graph has other edges.

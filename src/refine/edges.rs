@@ -57,5 +57,5 @@ pub(super) fn candidates(
     let most = fitting.into_iter().fold(0.0, f64::max);
     let multiple = STEPS[fitting.iter().position(|&count| count >= NEARLY * most)?];
     let found = anchors.points.par_iter().map(|&a| Vec::from_iter(find(a, multiple))).collect();
-    Some(Candidates { anchors, found, fitted: Fitted::rough(model), measurement: Measurement::Edges })
+    Some(Candidates::new(anchors, found, Fitted::rough(model), Measurement::Edges))
 }

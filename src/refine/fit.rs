@@ -29,6 +29,15 @@ pub(super) struct Candidates {
     pub found: Vec<Vec<Aligned>>,
     pub fitted: Fitted,
     pub measurement: Measurement,
+    /// The median of what is unexplained in the middle of the patches.
+    pub usual: f64,
+}
+
+impl Candidates {
+    pub fn new(anchors: Anchors, found: Vec<Vec<Aligned>>, fitted: Fitted, measurement: Measurement) -> Self {
+        let usual = median(found.iter().flatten().map(|one| one.unexplained_middle)).unwrap_or(1.0);
+        Self { anchors, found, fitted, measurement, usual }
+    }
 }
 
 impl Fitted {

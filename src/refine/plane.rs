@@ -79,7 +79,7 @@ pub(super) fn candidates(
         .with_max_len(128)
         .map(|a| search(a).map_or_else(Vec::new, |found| vec![found]))
         .collect();
-    Some(Candidates { anchors, found, fitted, measurement: Measurement::Patches })
+    Some(Candidates::new(anchors, found, fitted, Measurement::Patches))
 }
 
 fn at_prediction(views: Views<'_>, fitted: &Fitted, a: Point, coarseness: usize) -> Option<Aligned> {

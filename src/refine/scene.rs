@@ -84,7 +84,7 @@ pub(super) fn candidates(views: Views<'_>, model: Model, inliers: &[Pair]) -> Op
         fresh = growth.wave(&anchors, &mut attempts, &fresh);
     }
     let found = attempts.into_iter().map(|attempts| attempts.found).collect();
-    Some(Candidates { anchors, found, fitted: growth.fitted, measurement: Measurement::Patches })
+    Some(Candidates::new(anchors, found, growth.fitted, Measurement::Patches))
 }
 
 /// The inliers that align, and the model that they give.

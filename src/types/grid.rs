@@ -56,11 +56,6 @@ impl<T> Grid<T> {
             .flat_map(move |row| &self.cells[row * self.columns..][left..right])
     }
 
-    /// Row by row.
-    pub fn cells(&self) -> &[T] {
-        &self.cells
-    }
-
     /// The same cells with other values.
     pub fn map<U>(self, value: impl FnMut(T) -> U) -> Grid<U> {
         let Self { origin, per_pixel, columns, rows, cells } = self;
@@ -69,20 +64,9 @@ impl<T> Grid<T> {
 }
 
 impl Grid<bool> {
-    /// The cells of `side` pixels that hold one of the points.
-    pub fn occupied_by(points: impl Iterator<Item = Point> + Clone, side: f64) -> Self {
-        let mut grid = Self::around(points.clone(), side);
-        points.for_each(|point| *grid.at_mut(point) = true);
-        grid
-    }
-
     /// Marks the point's cell, and says whether it was empty.
     pub fn occupy(&mut self, point: Point) -> bool {
         !std::mem::replace(self.at_mut(point), true)
-    }
-
-    pub fn occupied(&self) -> usize {
-        self.cells.iter().filter(|&&cell| cell).count()
     }
 }
 
@@ -95,8 +79,7 @@ mod tests {
         let mut grid = Grid::over(Size::new(100, 50), 10.0);
         assert!(grid.occupy(Point::new(11.0, 11.0)) && !grid.occupy(Point::new(19.0, 19.0)));
         assert!(grid.occupy(Point::new(99.0, 0.0)) && !grid.occupy(Point::new(1e9, f64::NAN)));
-        assert_eq!(grid.occupied(), 2);
         assert_eq!(grid.near(Point::new(0.0, 0.0)).filter(|&&cell| cell).count(), 1);
-        assert_eq!(Grid::occupied_by([].into_iter(), 0.0).occupied(), 0);
+        assert!(Grid::around([], 0.0).occupy(Point::default()));
     }
 }

@@ -28,6 +28,8 @@ const SAME_PLACE: f64 = 8.0;
 const FITTED: usize = 6;
 /// However few cells are confirmed with the hypothesis displaced, chance is taken to confirm this share.
 const LEAST_CHANCE: f64 = 0.01;
+/// Windows agree closely from this correlation on.
+const CLOSE: f64 = 0.7;
 
 /// Measures cells between two photos.
 #[derive(Clone, Copy)]
@@ -65,6 +67,20 @@ impl Reading {
 }
 
 impl Measured {
+    /// For photos that share only a small area, as a crop or a thumbnail does, and so have few cells. If nearly
+    /// all of them agree closely, then each block of half a window in them counts as confirmed.
+    pub fn of_small_area(self, spacing: f64) -> Self {
+        let is_close = |one: &&Reading| {
+            one.is_near(Point::default()) && one.windows[0].likeness(&one.windows[1]) > CLOSE
+        };
+        let close = self.readings.iter().filter(is_close).count();
+        let side = (close as f64).sqrt() * spacing + (WINDOW as f64 - spacing);
+        let blocks = (2.0 * side / WINDOW as f64).powi(2) as usize;
+        let is_all = close >= FITTED && 4 * close >= 3 * self.readings.len();
+        let evidence = if is_all { surprise(blocks.saturating_sub(4), blocks, LEAST_CHANCE) } else { 0.0 };
+        Self { evidence: self.evidence.max(evidence), ..self }
+    }
+
     pub fn confirmed(&self) -> usize {
         self.readings.iter().filter(|one| one.is_near(Point::default())).count()
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::field::Field;
 use crate::features::patch::{CORE, SIDE};
 use crate::features::plane::GREY_LEVEL;
-use crate::geometry::Homography;
+use crate::geometry::{Homography, Pair};
 use crate::refine::{View, Views};
 use crate::types::{Linear, Point, Side, bounds};
 
@@ -28,9 +28,13 @@ const OVER_NOISE: f64 = 1.9;
 const FAINTEST: f64 = 0.15;
 /// The same for detail that is plain to see.
 const CLEAR: [f32; 2] = [1.5, 1.2];
+/// Detail on this share of the area contradicts marks that keep their place, however many they are.
+const UNEXPLAINED: f32 = 0.25;
 /// Marks are solid if they fill this share of each ninth of a square, whose side is so much of the shared area's.
 const FILLED: f32 = 0.5;
-const SOLID: f64 = 0.2;
+const SOLID: f64 = 0.24;
+/// They are a scene if this share of them is solid.
+const MOSTLY: f32 = 0.45;
 
 /// The marks that two photos share.
 #[derive(Clone, Debug)]
@@ -86,14 +90,24 @@ impl Layer {
         let compared = [(&layer.marks, &shown, &[a, b]), (&coarse_marks, &coarse_shown, &coarse_gradients)];
         let rests = compared.map(|(marks, shown, gradients)| Rest::of(marks, shown, gradients));
         let marked = layer.marks.sum() / shown.sum();
-        let unexplained =
-            |rest: &Rest| if is_stationary { rest.detail } else { rest.clear_detail.sum() } / rest.shown;
-        let tolerated = if is_stationary { marked.min(0.25) } else { 2.0 * marked };
+        let is_contradicted = match is_stationary {
+            true => rests.iter().any(|rest| rest.detail / rest.shown > marked.min(UNEXPLAINED)),
+            false => rests[0].clear_detail.sum() / rests[0].shown > 2.0 * marked,
+        };
         let is_layer = marked > 0.0
             && rests.iter().all(|rest| rest.agreement < REST)
-            && rests.iter().any(|rest| unexplained(rest) > tolerated)
+            && is_contradicted
             && !is_solid(&core, &rests[0].clear_detail, shown.sum());
         is_layer.then_some(layer)
+    }
+
+    /// Whether most of the pairs lie on each other as the marks do. The holes that a layer leaves do that too.
+    pub fn explains(&self, pairs: &[Pair]) -> bool {
+        2 * pairs
+            .iter()
+            .filter(|pair| self.a_from_b.apply(pair.b).distance(pair.a) < 3.0 * self.lattice.step)
+            .count()
+            > pairs.len()
     }
 
     /// Whether a point of one photo lies on a mark.
@@ -201,7 +215,7 @@ impl Rest {
     }
 }
 
-/// Whether marks fill a large square that nothing contradicts, as the visible part of a hidden scene does.
+/// Whether the marks mostly fill large squares that nothing contradicts, as the visible part of a hidden scene does.
 fn is_solid(core: &Field, contradicted: &Field, shown: f32) -> bool {
     let ninth = ((SOLID * f64::from(shown).sqrt() / 3.0) as usize).max(4);
     let means = |field: &Field| {
@@ -214,7 +228,8 @@ fn is_solid(core: &Field, contradicted: &Field, shown: f32) -> bool {
         };
         Field { width: columns.max(1), values: (0..columns * rows).map(block).collect() }
     };
-    let filled = means(core).above(FILLED).eroded(1);
-    filled.zip(&means(contradicted).mean(1), |filled, against| f32::from(filled > 0.0 && against < 0.1)).sum()
-        > 0.0
+    let marks = means(core);
+    let is_clean = |filled: f32, against: f32| f32::from(filled > 0.0 && against < 0.1);
+    let solid = marks.above(FILLED).eroded(1).zip(&means(contradicted).mean(1), is_clean).dilated(1);
+    solid.zip(&marks, |solid, marks| solid * marks).sum() > MOSTLY * marks.sum()
 }

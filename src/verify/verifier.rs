@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::assessment::{Assessment, Cell, Confirmed};
+use super::assessment::{Assessment, Confirmed};
 use super::cells::{Cells, Measured, independence};
 use super::keypoints::confirm;
 use super::layer::Layer;
-use super::select::{Certainty, NOTEWORTHY, certainty, explains_the_count};
+use super::select::{Certainty, NOTEWORTHY, certainty, explains_the_count, is_distinctive};
 use crate::appearance::Round;
 use crate::geometry::{Homography, Pair, surprise};
 use crate::propose::{Hypothesis, is_stationary};
@@ -19,6 +19,8 @@ const COARSE: Layout = Layout { count: 140.0, spacing: 16.0, ..FINE };
 /// They are tried if the fine ones give less evidence than this, with at least so many confirmed.
 const SETTLED: f64 = 60.0;
 const FEWEST: usize = 6;
+/// Photos share only a small area if it holds no more cells than this.
+const FEW: usize = 60;
 /// A plane that explains the estimated count is first tried on this many of its cells.
 const GLANCE: f64 = 36.0;
 /// Keypoints give at most this much evidence for each confirmed cell. Along an edge they confirm each other for nothing.
@@ -74,13 +76,16 @@ impl Verifier<'_> {
         let measure = |layout: Layout, most: f64| {
             let lattice = self.views.lattice(&plane, support, layout);
             // Multiples of the golden ratio fall evenly on a lattice of any width.
-            let share = most / lattice.sites.len() as f64;
+            let share = if lattice.sites.len() <= FEW { 1.0 } else { most / lattice.sites.len() as f64 };
             let taken =
                 lattice.sites.iter().zip(0..).filter(|one| (f64::from(one.1) * 0.618_034).fract() < share);
             let sites: Vec<Site> = taken.map(|one| *one.0).collect();
-            Measured {
-                sampled: share.min(1.0),
-                ..cells.measure(&sites, lattice.spacing / share.min(1.0).sqrt())
+            let measured = cells.measure(&sites, lattice.spacing / share.min(1.0).sqrt());
+            let whole = || self.views.lattice(&plane, support, Layout { margin: 1e3, ..layout });
+            if lattice.sites.len() <= FEW && whole().sites.len() <= FEW {
+                measured.of_small_area(lattice.spacing)
+            } else {
+                Measured { sampled: share.min(1.0), ..measured }
             }
         };
         let is_promising = explains_the_count(&assessment);
@@ -113,8 +118,9 @@ impl Verifier<'_> {
             let pair =
                 Pair { a: middle, b: map.apply(middle), b_from_a: map.local_map(middle), ..support[0] };
             assessment.is_stationary = is_stationary(self.views, &pair);
-            // Thin marks leave gaps, or windows in which much else differs.
-            if 5 * assessment.count(|cell| cell.likeness > 0.8) <= 4 * assessment.cells.len() {
+            // Thin marks leave gaps, or windows in which much else differs. Repeats that move are no layer.
+            let is_everywhere = 5 * assessment.count(|cell| cell.likeness > 0.8) > 4 * assessment.cells.len();
+            if !is_everywhere && (assessment.is_stationary || is_distinctive(&assessment)) {
                 assessment.layer = Layer::find(self.views, &map, assessment.is_stationary);
             }
         }

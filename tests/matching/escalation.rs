@@ -40,7 +40,7 @@ fn an_eightfold_zoom_is_found() {
 #[test]
 fn a_negative_is_found_by_its_structure() {
     let a = asset("coffee");
-    let truth = about_middle(&a, Linear::rotation(0.05) * 1.2);
+    let truth = about_middle(&a, Linear::rotation(0.05) * 1.2).then(&shift(90.0, -40.0));
     let outcome = run(&a, &relit(&warped(&a, &truth, size(&a)), |grey| 255.0 - grey));
     assert_eq!(found(&outcome).step, Step::Structure);
     assert!(error(&outcome, &truth) < 1.0);

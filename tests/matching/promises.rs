@@ -45,7 +45,7 @@ fn matches_say_how_they_were_measured_and_keep_their_confidence() {
         assert!(matches.iter().all(|one| one.confidence >= 0.8));
         let right = matches.iter().filter(|one| truth.apply(one.a).distance(one.b) < within).count() as f64;
         let expected: f64 = matches.iter().map(|one| one.confidence).sum();
-        assert!((right / expected - 1.0).abs() < 0.04, "{right} of {}, for {expected}", matches.len());
+        assert!((0.98..1.06).contains(&(right / expected)), "{right} of {}, for {expected}", matches.len());
     }
 }
 

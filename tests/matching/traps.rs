@@ -76,9 +76,9 @@ fn watermarked(image: &GrayImage) -> GrayImage {
 }
 
 /// A photo under a clear sky that darkens toward the corners, as JPEG leaves it.
-fn under_sky(image: &GrayImage) -> GrayImage {
+fn under_sky(image: &GrayImage, glow: f64) -> GrayImage {
     let sky = render(Size::new(440, 560), |at| {
-        200.0 + 0.08 * at.y - 3e-4 * at.distance(Point::new(220.0, 280.0)).powi(2)
+        200.0 + glow * at.y - 3e-4 * at.distance(Point::new(220.0, 280.0)).powi(2)
     });
     let (mut sky, mut bytes) = (noisy(sky, 1, image.get_pixel(9, 9)[0].into()), Vec::new());
     imageops::replace(&mut sky, image, 0, 300);
@@ -94,10 +94,10 @@ fn wallpaper(size: Size) -> GrayImage {
 #[test]
 fn a_clear_sky_matches_nothing() {
     assert_eq!(
-        reason(&run(&under_sky(&framed("coffee", 0, 0)), &under_sky(&framed("cat", 0, 0)))),
+        reason(&run(&under_sky(&framed("coffee", 0, 0), 0.08), &under_sky(&framed("cat", 0, 0), 0.05))),
         Reason::Chance
     );
-    let outcome = run(&under_sky(&framed("coffee", 0, 0)), &under_sky(&framed("coffee", 9, 0)));
+    let outcome = run(&under_sky(&framed("coffee", 0, 0), 0.08), &under_sky(&framed("coffee", 9, 0), 0.05));
     assert_right(&outcome, &shift(-9.0, 0.0), 0.1);
     assert_eq!(outcome.matches().iter().filter(|one| one.a.y < 285.0).count(), 0);
 }
@@ -127,11 +127,11 @@ fn a_tiled_watermark_is_no_match_and_hides_none() {
 #[test]
 fn a_timestamp_on_black_bars_is_no_match() {
     let letterboxed = |name| {
-        let mut frame = GrayImage::new(440, 400);
+        let mut frame = GrayImage::from_pixel(440, 400, Luma([16]));
         imageops::replace(&mut frame, &framed(name, 0, 0), 0, 55);
         imageops::replace(
             &mut frame,
-            &relit(&cropped(&page(9), 16, 14, 300, 24), |grey| 240.0 - grey),
+            &relit(&cropped(&page(9), 16, 14, 300, 24), |grey| 256.0 - grey),
             20,
             12,
         );
@@ -226,7 +226,8 @@ fn a_fixed_camera_matches_when_most_of_its_view_is_hidden() {
     imageops::replace(&mut b, &gaussian_blur_f32(&leaves(520, 500, 1), 3.0), 0, 0);
     let outcome = run(&noisy(a, 2, 1), &noisy(b, 2, 2));
     assert_right(&outcome, &shift(0.0, 0.0), 0.05);
-    assert!(outcome.matches().iter().all(|one| one.b.x > 518.0));
+    let hidden: Vec<Point> = outcome.matches().iter().map(|one| one.b).filter(|b| b.x < 518.0).collect();
+    assert_eq!(hidden, []);
 }
 
 #[test]
