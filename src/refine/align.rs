@@ -119,7 +119,7 @@ pub(super) fn align<const TERMS: usize>(
                 step: first_steps.scale(),
                 contrast: f64::from(variance.sqrt() / GREY_LEVEL) / gain.max(1.0),
                 unexplained,
-                unexplained_middle: dispatch!(level(), simd => basis.unexplained_middle(simd, &patch, &terms)),
+                unexplained_middle: dispatch!(level(), simd => basis.unexplained_middle(simd, &patch, &terms, variance)),
             });
         }
     }

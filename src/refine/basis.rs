@@ -19,6 +19,9 @@ pub(super) const SHIFT: usize = 4;
 /// The number of terms when the local map is sought too.
 pub(super) const SHAPE: usize = 8;
 
+/// The share of a patch's variance below which its middle is blank.
+const BLANK: f32 = 0.01;
+
 static WIDE: LazyLock<Window> = LazyLock::new(|| Window::new(4.5));
 static NARROW: LazyLock<Window> = LazyLock::new(|| Window::new(1.8));
 
@@ -130,9 +133,16 @@ impl<const TERMS: usize> Basis<TERMS> {
         (covariances, (squares * across).reduce_sum() - shared(trend, trend))
     }
 
-    /// The share of the variance in the middle of the patch that the fitted terms leave.
+    /// The share of the variance in the middle of the patch that the fitted terms leave. A middle that is blank
+    /// beside the `whole` variance explains nothing, since it may belong to another surface than its surroundings.
     #[inline(always)]
-    pub fn unexplained_middle<S: Simd>(&self, simd: S, patch: &Patch, terms: &SVector<f32, TERMS>) -> f64 {
+    pub fn unexplained_middle<S: Simd>(
+        &self,
+        simd: S,
+        patch: &Patch,
+        terms: &SVector<f32, TERMS>,
+        whole: f32,
+    ) -> f64 {
         let (window, zero, base) = (&*NARROW, f32x16::splat(simd, 0.0), base(patch));
         let mut sums = [[zero; 3]; 2];
         for y in 3..CORE - 3 {
@@ -153,7 +163,7 @@ impl<const TERMS: usize> Basis<TERMS> {
             *variance =
                 (squares * f32x16::from_slice(simd, &window.weights)).reduce_sum() - shared(trend, trend);
         }
-        f64::from(variances[1] / variances[0].max(1.0)).clamp(1e-4, 1.0)
+        f64::from(variances[1].max(BLANK * whole) / variances[0].max(1.0)).clamp(1e-4, 1.0)
     }
 }
 

@@ -11,13 +11,17 @@ use crate::geometry::{Homography, Model, Pair};
 use crate::types::{Measurement, Point, median};
 
 /// The shared area is cut into about this many cells, with an anchor in each.
-const CELLS: f64 = 4500.0;
+const CELLS: f64 = 4800.0;
 /// The side of the smallest cell, in samples. Closer patches would repeat each other.
 const SMALLEST_CELL: f64 = 5.0;
 /// The number of anchors that sharpen the model before all are tried.
 const PROBES: usize = 200;
 /// Only patches that explain this much of each other steer the model.
 const TRUSTED: f64 = 0.3;
+/// A patch is no candidate if it leaves more unexplained than this, and this many times what is usual.
+/// Its middle, which has fewer samples, may leave twice as much.
+const POOR: f64 = 0.2;
+const UNUSUAL: f64 = 8.0;
 
 pub(super) fn candidates(
     views: Views<'_>,
@@ -73,12 +77,18 @@ pub(super) fn candidates(
             views.align::<SHIFT>(a, start, b_from_a, coarseness)
         })
     };
-    let found = anchors
+    let mut found: Vec<Vec<Aligned>> = anchors
         .points
         .par_iter()
         .with_max_len(128)
         .map(|a| search(a).map_or_else(Vec::new, |found| vec![found]))
         .collect();
+    // An occluder, or blank sky, aligns here and there by chance, but far worse than the plane itself does.
+    let worst = |of: fn(&Aligned) -> f64| Some((UNUSUAL * median(found.iter().flatten().map(of))?).max(POOR));
+    let (whole, middle) = (worst(|one| one.unexplained)?, 2.0 * worst(|one| one.unexplained_middle)?);
+    found
+        .iter_mut()
+        .for_each(|found| found.retain(|one| one.unexplained < whole && one.unexplained_middle < middle));
     Some(Candidates::new(anchors, found, fitted, Measurement::Patches))
 }
 

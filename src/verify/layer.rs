@@ -28,6 +28,8 @@ const OVER_NOISE: f64 = 1.9;
 const FAINTEST: f64 = 0.15;
 /// The same for detail that is plain to see.
 const CLEAR: [f32; 2] = [1.5, 1.2];
+/// Marks on more than this share of the area are not thin.
+const THIN: f32 = 0.5;
 /// Detail on this share of the area contradicts marks that keep their place, however many they are.
 const UNEXPLAINED: f32 = 0.25;
 /// Marks are solid if they fill this share of each ninth of a square, whose side is so much of the shared area's.
@@ -94,7 +96,7 @@ impl Layer {
             true => rests.iter().any(|rest| rest.detail / rest.shown > marked.min(UNEXPLAINED)),
             false => rests[0].clear_detail.sum() / rests[0].shown > 2.0 * marked,
         };
-        let is_layer = marked > 0.0
+        let is_layer = (f32::MIN_POSITIVE..THIN).contains(&marked)
             && rests.iter().all(|rest| rest.agreement < REST)
             && is_contradicted
             && !is_solid(&core, &rests[0].clear_detail, shown.sum());

@@ -25,6 +25,8 @@ const FEW: usize = 60;
 const GLANCE: f64 = 36.0;
 /// Keypoints give at most this much evidence for each confirmed cell. Along an edge they confirm each other for nothing.
 const PER_CELL: f64 = 2.0;
+/// They count in full for a plane that explains this share of the estimated count.
+const OF_THE_COUNT: f64 = 0.25;
 /// A scene is verified as about this many local planes, with samples at most this many times the finest.
 const LOCAL_PLANES: f64 = 200.0;
 const COARSEST: f64 = 1.5;
@@ -94,9 +96,12 @@ impl Verifier<'_> {
             || measure(FINE, if is_promising { GLANCE } else { f64::INFINITY }),
         );
         assessment.confirming = keypoints.count;
+        // Repeats confirm any shift between them, but the matches that make up the estimated count are distinctive.
+        let by_keypoints = keypoints.evidence
+            * (assessment.explained as f64 / (OF_THE_COUNT * assessment.estimated as f64)).min(1.0);
         let take = |assessment: &mut Assessment, measured: &Measured| {
             assessment.evidence =
-                measured.evidence.max(keypoints.evidence.min(PER_CELL * measured.confirmed() as f64));
+                measured.evidence.max(by_keypoints.min(PER_CELL * measured.confirmed() as f64));
             (assessment.apart, assessment.sampled) = (measured.apart, measured.sampled);
             assessment.cells =
                 if assessment.evidence > NOTEWORTHY { cells.with_rivals(measured) } else { Vec::new() };

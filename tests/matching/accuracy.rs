@@ -3,7 +3,7 @@
 use image::{GrayImage, imageops};
 use tiepoint::geometry::{Homography, ModelKind};
 use tiepoint::pipeline::{Count, ModelChoice, Reason};
-use tiepoint::types::{Linear, Point, Size};
+use tiepoint::types::{Linear, Match, Point, Size};
 use tiepoint::{Options, Outcome, match_photos};
 
 use crate::runs::*;
@@ -129,11 +129,15 @@ fn a_forced_homography_matches_its_plane_only() {
     imageops::replace(&mut b, &card, 270, 150);
     let outcome = with_model(ModelChoice::Homography, &a, &b);
     assert!(error(&outcome, &shift(-10.3, 0.0)) < 0.05);
-    assert!(
-        !outcome
+    let on_card = |one: &&Match| (303.0..497.0).contains(&one.a.x) && (153.0..347.0).contains(&one.a.y);
+    assert_eq!(
+        outcome
             .matches()
             .iter()
-            .any(|one| (303.0..497.0).contains(&one.a.x) && (153.0..347.0).contains(&one.a.y))
+            .filter(on_card)
+            .map(|one| (one.a, one.b, one.confidence))
+            .collect::<Vec<_>>(),
+        []
     );
 }
 
