@@ -2,6 +2,8 @@
 //!
 //! The parts are areas of A, because neighbouring matches share their errors.
 
+use rayon::prelude::*;
+
 use super::model::Model;
 use super::pair::Pair;
 use crate::types::{Point, median};
@@ -11,7 +13,7 @@ const SECTORS: usize = 8;
 /// A model with its refits.
 pub(crate) struct Jackknife {
     pub model: Model,
-    refits: [Model; SECTORS],
+    refits: Vec<Model>,
 }
 
 impl Jackknife {
@@ -26,7 +28,7 @@ impl Jackknife {
             let rest = around.iter().enumerate().filter(|(rank, _)| rank * SECTORS / around.len() != sector);
             model.refined(&rest.map(|(_, &(_, pair))| pair).collect::<Vec<_>>(), 1)
         };
-        Self { model, refits: std::array::from_fn(without) }
+        Self { model, refits: (0..SECTORS).into_par_iter().map(without).collect() }
     }
 
     /// The standard error of the model at `a`, whose partner is about `b`, in the model's own residual.

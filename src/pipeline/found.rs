@@ -14,7 +14,15 @@ const TOLERATED: f64 = 0.15;
 /// `answer` leads from A to B, whose sizes are given.
 pub(super) fn describe(answer: Answer, sizes: [Size; 2], step: Step) -> Found {
     let visible = sizes[1].visible_miss();
-    let expected_error = expected_error(&answer, sizes);
+    let (expected_error, (coverage, overlap)) = rayon::join(
+        || expected_error(&answer, sizes),
+        || {
+            (
+                extent::coverage(&answer.matches, sizes),
+                extent::overlap(answer.model.as_ref(), &answer.matches, sizes),
+            )
+        },
+    );
     let Answer { model, matches, measurement, evidence, confirming, .. } = answer;
     let main_plane = |matrix: Homography| {
         let on_it = matches.iter().filter(|one| matrix.apply(one.a).distance(one.b) <= visible).count();
@@ -33,8 +41,8 @@ pub(super) fn describe(answer: Answer, sizes: [Size; 2], step: Step) -> Found {
         measurement,
         residual: model.and_then(|model| median(matches.iter().map(|one| model.residual(one.a, one.b)))),
         expected_error,
-        coverage: extent::coverage(&matches, sizes),
-        overlap: extent::overlap(model.as_ref(), &matches, sizes),
+        coverage,
+        overlap,
         mirrored: median(matches.iter().map(|one| one.b_from_a.determinant())).is_some_and(|area| area < 0.0),
         warnings: parallax
             .into_iter()

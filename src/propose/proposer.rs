@@ -6,6 +6,8 @@ use crate::refine::Views;
 
 /// Proposers always draw the same samples, so that a verdict does not hang on luck.
 const SEED: u64 = 0;
+/// This many pairs fix a homography well enough to be verified.
+const FIRM: usize = 200;
 
 /// A source of hypotheses.
 pub(crate) trait Proposer: Sync {
@@ -79,6 +81,9 @@ impl Hypothesis {
 
     /// With the simplest plane that its support allows, which goes least astray far from it.
     pub fn simplified(self) -> Self {
+        if self.support.len() >= FIRM {
+            return self;
+        }
         let plane = simplest_plane(self.plane, &self.support).plane().copied().unwrap_or(self.plane);
         Self { model: Model::Homography(plane), plane, ..self }
     }

@@ -11,7 +11,7 @@ use crate::geometry::{Homography, Model, Pair};
 use crate::types::{Measurement, Point, median};
 
 /// The shared area is cut into about this many cells, with an anchor in each.
-const CELLS: f64 = 4800.0;
+const CELLS: f64 = 4650.0;
 /// The side of the smallest cell, in samples. Closer patches would repeat each other.
 const SMALLEST_CELL: f64 = 5.0;
 /// The number of anchors that sharpen the model before all are tried.
