@@ -8,6 +8,7 @@ use crate::options::{ModelChoice, Options};
 use crate::propose::{Context, Hypothesis, Proposer};
 use crate::refine::Views;
 use crate::stopwatch::{Stage, Stopwatch};
+use crate::types::Side;
 use crate::verify::{Assessment, Layer, NOTEWORTHY, Selection, Verifier, is_distinctive, select};
 
 /// Under `auto`, this share of a scene must lie off its main plane for it to count as 3-D.
@@ -125,6 +126,11 @@ impl<'a> Search<'a> {
             })
             .collect();
         established.sort_by(|one, other| other.evidence.total_cmp(&one.evidence));
+        // The holes that a layer leaves match each other much as its marks did.
+        let mut tentative = pooled(alike.collect(), views.a.photo.size());
+        for layer in self.removed.iter().filter_map(|one| one.layer.as_ref()) {
+            tentative.retain(|pair| !(layer.covers(Side::A, pair.a) && layer.covers(Side::B, pair.b)));
+        }
         let leader = match self.selection {
             Selection::Winner(winner) => Some(&self.pool[winner.plane].hypothesis),
             _ => {
@@ -134,7 +140,7 @@ impl<'a> Search<'a> {
         proposer.propose(&Context {
             views,
             round,
-            tentative: &pooled(alike.collect(), views.a.photo.size()),
+            tentative: &tentative,
             established: &established.iter().map(|one| &one.hypothesis).collect::<Vec<_>>(),
             scenes: &self
                 .pool

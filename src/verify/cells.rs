@@ -183,6 +183,8 @@ impl Cells<'_> {
     ) -> Option<OffPlane> {
         let miss = plane.map.apply(site.a) - site.b;
         ((site.in_b().inverse() * miss).length() > NEAR).then_some(())?;
+        // What stays in its place while the plane moves is on the camera, as the rim of an eyepiece is.
+        ((site.in_b().inverse() * (site.b - site.a)).length() > 2.0 * NEAR).then_some(())?;
         let [in_a, in_b] = self.views.sizes().map(Size::visible_miss);
         let parallax = ((site.b_from_a.inverse() * miss).length() / in_a).min(miss.length() / in_b);
         let likeness =
